@@ -39,6 +39,8 @@ dependencies:
   - hypothesis >=6
   - pytz
   - tzdata
+  - dask-core >=2025.1
+  - distributed
   # Benchmarks and peers
   - benchmark >=1.7,<2
   - xsimd >=8
