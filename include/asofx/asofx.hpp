@@ -6,6 +6,7 @@
 #include "asofx/join.hpp"
 #include "asofx/merger.hpp"
 #include "asofx/options.hpp"
+#include "asofx/stream.hpp"
 #include "asofx/system.hpp"
 #include "asofx/table.hpp"
 #include "asofx/window.hpp"

@@ -22,6 +22,9 @@ enum class ErrorCode : std::uint8_t {
   interrupted,      ///< `Options::interrupted` returned true.
   ambiguous,        ///< `duplicates` or `ties` is "error", and two right rows are equally good.
   too_few_matches,  ///< Fewer rows matched than `require_match` asks.
+  late_row,         ///< A row lies below its watermark, or comes after its input was finished.
+  state_limit,      ///< A stream would hold more than `max_state_bytes`.
+  bad_checkpoint,   ///< A checkpoint is truncated, altered, foreign, too large or too new.
 };
 
 enum class Side : std::uint8_t { left, right };
