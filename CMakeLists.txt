@@ -5,8 +5,9 @@ option(ASOFX_CLI "Build the asofx command (needs Arrow C++, CLI11, indicators)" 
 option(ASOFX_PYTHON "Build the Python package (needs nanobind)" OFF)
 option(ASOFX_TESTS "Build the tests and examples (needs GoogleTest, RapidCheck, nlohmann_json)" OFF)
 option(ASOFX_BENCH "Build the benchmarks (needs Google Benchmark, xsimd)" OFF)
-option(ASOFX_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
 include(CMakeDependentOption)
+cmake_dependent_option(ASOFX_FUZZ "Link the fuzz targets with libFuzzer (needs Clang)"
+  OFF ASOFX_TESTS OFF)
 cmake_dependent_option(ASOFX_INSTALL "Install the library and its package files"
   ${PROJECT_IS_TOP_LEVEL} "NOT SKBUILD" OFF)
 
@@ -24,7 +25,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   add_compile_options(-Wno-restrict) # GCC 12 sees overlaps in plain std::string operations.
 endif()
 if(ASOFX_FUZZ)
-  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -g)
+  add_compile_options(-fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all -g1)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
@@ -45,10 +46,8 @@ endif()
 if(ASOFX_TESTS)
   add_subdirectory(examples EXCLUDE_FROM_ALL)
   add_subdirectory(tests)
+  add_subdirectory(fuzz)
 endif()
 if(ASOFX_BENCH)
   add_subdirectory(bench)
-endif()
-if(ASOFX_FUZZ)
-  add_subdirectory(fuzz)
 endif()

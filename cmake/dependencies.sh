@@ -7,6 +7,10 @@ debian_packages=(
   libgtest-dev libgmock-dev librapidcheck-dev nlohmann-json3-dev tzdata
   libbenchmark-dev libxsimd-dev
 )
+arm64_packages=(
+  libhwy-dev libhwy1 libtbb-dev libtbb12 libtbbmalloc2 libtbbbind-2-5 libxxhash-dev
+  libgtest-dev libgmock-dev librapidcheck-dev nlohmann-json3-dev
+)
 
 fail() {
   echo "run: $*" >&2
@@ -55,6 +59,29 @@ use_debian() {
   unset CONDA_PREFIX CMAKE_PREFIX_PATH CC CXX
   export PATH=/usr/bin:$PATH
   preset=core
+}
+
+# The last package names the functions in a sanitizer's stack trace.
+use_clang() {
+  use_debian clang-19 libclang-rt-19-dev llvm-19
+  preset=clang
+}
+
+# Unpacks Debian's arm64 packages under build/, so that the machine keeps its architectures.
+use_arm64() {
+  use_debian g++-aarch64-linux-gnu
+  preset=arm64
+  local state=$root/build/arm64/apt sysroot=$root/build/arm64/sysroot package
+  [[ -d $sysroot ]] && return
+  local apt=(apt-get -o APT::Architecture=arm64 -o APT::Architectures=arm64
+    -o "Dir::State=$state" -o Dir::State::status=/dev/null -o "Dir::Cache=$state")
+  rm -rf "$state"
+  mkdir -p "$state/lists/partial"
+  "${apt[@]}" update </dev/null >&2
+  (cd "$state" && "${apt[@]}" download "${arm64_packages[@]}" </dev/null >&2)
+  for package in "$state"/*.deb; do dpkg-deb --extract "$package" "$state/unpacked"; done
+  mv "$state/unpacked" "$sysroot"
+  rm -rf "$state"
 }
 
 use_dependencies() {

@@ -1,7 +1,7 @@
 find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 
 set(sources
-  arrow_input_test.cpp corpus_test.cpp edge_cases_test.cpp index_test.cpp join_test.cpp
+  arrow_input_test.cpp edge_cases_test.cpp index_test.cpp join_test.cpp
   keys_test.cpp lists_test.cpp memory_test.cpp options_test.cpp point_in_time_test.cpp
   properties_test.cpp)
 add_executable(core_tests ${sources})
@@ -10,8 +10,7 @@ add_library(core_tests_lint OBJECT EXCLUDE_FROM_ALL ${sources})
 foreach(target core_tests core_tests_lint)
   target_link_libraries(${target} PRIVATE test_support nlohmann_json::nlohmann_json)
   target_compile_definitions(${target} PRIVATE
-    ASOFX_EDGE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/edge-cases.json"
-    ASOFX_FUZZ_CORPUS="${PROJECT_SOURCE_DIR}/fuzz/corpus")
+    ASOFX_EDGE_CASES="${CMAKE_CURRENT_SOURCE_DIR}/edge-cases.json")
 endforeach()
 # The files are short, and parsing GoogleTest's headers once for each would be most of the build.
 set_target_properties(core_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
