@@ -29,15 +29,19 @@ class EntityReader {
   class Cursor {
    public:
     explicit Cursor(const EntityReader& reader);
+    /// Inserts through a writer that outlives it, and so goes on where an earlier cursor stopped.
+    Cursor(const EntityReader& reader, Entities::Writer& writer)
+        : reader_(reader), lent_(&writer) {}
 
     void read(Range rows, EntityId* ids);
 
    private:
     friend class EntityReader;
-    Entities::Writer* writer() { return writer_ ? &*writer_ : nullptr; }
+    Entities::Writer* writer() { return writer_ ? &*writer_ : lent_; }
 
     const EntityReader& reader_;
     std::optional<Entities::Writer> writer_;
+    Entities::Writer* lent_ = nullptr;
   };
 
   [[nodiscard]] const Entities& entities() const { return entities_; }

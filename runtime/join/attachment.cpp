@@ -4,7 +4,6 @@
 
 #include "runtime/join/reasons.hpp"
 #include "runtime/options/names.hpp"
-#include "runtime/support/text.hpp"
 
 namespace asofx::detail {
 namespace {
@@ -21,37 +20,16 @@ Attachment::Attachment(SideColumns left, const Table& right, const IndexData* in
     : left_(std::move(left)),
       right_(right, index != nullptr ? index->names : names_for(Side::right, options), Side::right),
       options_(options),
-      matcher_(left_, {.columns = &right_, .index = index}, options) {
-  slots_.reserve(rows_found(options));
-  for (std::size_t offset = 0; slots_.size() < rows_found(options); ++offset) {
-    const std::string label =
-        options.offset.is_list ? "_" + options.offset.values[offset].text() : "";
-    for (int back = options.n_prev; back >= 0; --back) {
-      slots_.push_back({.suffix = options.n_prev > 0 ? concat(label, "_", back) : label,
-                        .offset_suffix = label,
-                        .is_match = back == 0});
-    }
-  }
-
-  const auto add_entries = [&](std::string_view name, std::size_t column, bool once_an_offset) {
-    for (std::size_t slot = 0; slot < slots_.size(); ++slot) {
-      if (once_an_offset && !slots_[slot].is_match) continue;
-      entries_.push_back({.slot = slot, .column = column});
-      names_.push_back(concat(options.prefix, name,
-                              once_an_offset ? slots_[slot].offset_suffix : slots_[slot].suffix));
-    }
-  };
+      matcher_(left_, {.columns = &right_, .index = index}, options),
+      slots_(rows_found(options)) {
+  const std::vector<NamedColumn> attached =
+      attached_columns(left_.names(), right, right_.names(), options);
+  attached_ = attached.size();
+  columns_ = result_columns(attached, options, names);
   std::vector<Column> gathered;
-  for (const auto& [name, column] :
-       attached_columns(left_.names(), right, right_.names(), options)) {
-    add_entries(name, attached_++, false);
-    gathered.push_back(column);
-  }
-  for (const Added added : options.add)
-    add_entries(name_of(added), attached_ + static_cast<std::size_t>(added),
-                added == Added::reason);
+  gathered.reserve(attached_ + 1);
+  for (const NamedColumn& named : attached) gathered.push_back(named.column);
   if (adds(Added::matched_on)) gathered.push_back(right_.on.column);
-  names.claim(names_, attached_ * slots_.size(), options.suffix);
   sources_ = prepare_sources(gathered, scheduler());
 }
 
@@ -68,7 +46,7 @@ Report Attachment::run(bool may_drop_rows) {
     const Gather& gather = slot.gather.emplace(deferred_ ? Sources() : sources_, size, scheduler());
     if (deferred_ || gather.needs_rows() || adds(Added::right_row))
       slot.rows = Buffer<std::int64_t>(size);
-    if (adds(Added::reason) && slot.is_match) slot.reasons = Buffer<Reason>(size);
+    if (adds(Added::reason) && is_match(slot)) slot.reasons = Buffer<Reason>(size);
     const Ages* ages = adds(Added::age) ? &slot.ages.emplace(matcher_.space(), size) : nullptr;
     outputs.push_back({.rows = slot.rows.data(),
                        .gather = &gather,
@@ -105,7 +83,7 @@ std::vector<std::optional<Column>> Attachment::finish_slot(Slot& slot,
     });
     rows = {kept_rows.data(), kept->size()};
   }
-  const bool nullable = options_.how == How::left || !slot.is_match;
+  const bool nullable = options_.how == How::left || !is_match(slot);
   const std::vector<Column> gathered =
       deferred_ ? take_columns(sources_, rows, right_.size(), scheduler(), nullable)
                 : slot.gather->finish(rows, slot.present, nullable);
@@ -118,8 +96,10 @@ void Attachment::finish(std::optional<RowSpan> kept, std::vector<NamedColumn>& r
   std::vector<std::vector<std::optional<Column>>> columns;
   columns.reserve(slots_.size());
   for (Slot& slot : slots_) columns.push_back(finish_slot(slot, kept));
-  for (std::size_t i = 0; i < entries_.size(); ++i) {
-    result.push_back({std::move(names_[i]), *columns[entries_[i].slot][entries_[i].column]});
+  for (ResultColumn& column : columns_) {
+    const std::size_t index =
+        column.added ? attached_ + static_cast<std::size_t>(*column.added) : column.attached;
+    result.push_back({std::move(column.name), *columns[column.slot][index]});
   }
 }
 

@@ -37,9 +37,6 @@ class Attachment {
  private:
   /// One of the rows found for each left row.
   struct Slot {
-    std::string suffix;
-    std::string offset_suffix;
-    bool is_match;  ///< Rather than a row before it.
     Buffer<std::int64_t> rows{};
     std::optional<Gather> gather{};
     std::optional<Ages> ages{};
@@ -47,13 +44,10 @@ class Attachment {
     Array present{};
   };
 
-  /// A column of the result: of which slot, and which of the columns that `finish_slot` gives.
-  struct Entry {
-    std::size_t slot;
-    std::size_t column;
-  };
-
   [[nodiscard]] bool adds(Added added) const;
+  [[nodiscard]] bool is_match(const Slot& slot) const {
+    return is_match_slot(static_cast<std::size_t>(&slot - slots_.data()), options_);
+  }
   std::vector<std::optional<Column>> finish_slot(Slot& slot, std::optional<RowSpan> kept);
 
   SideColumns left_;
@@ -64,8 +58,7 @@ class Attachment {
   std::size_t attached_ = 0;
   bool deferred_ = false;
   std::vector<Slot> slots_;
-  std::vector<Entry> entries_;
-  std::vector<std::string> names_;
+  std::vector<ResultColumn> columns_;
 };
 
 }  // namespace asofx::detail

@@ -4,6 +4,8 @@
 #include <unordered_set>
 
 #include "runtime/arrow/table.hpp"
+#include "runtime/options/names.hpp"
+#include "runtime/support/text.hpp"
 
 namespace asofx::detail {
 namespace {
@@ -56,6 +58,29 @@ void ResultNames::claim(std::vector<std::string>& names, std::size_t attached,
                 "prefix, or list the columns to attach",
                 {.side = Side::right, .column = names[i]});
   }
+}
+
+std::vector<ResultColumn> result_columns(std::span<const NamedColumn> attached,
+                                         const Options& options, ResultNames& names) {
+  std::vector<ResultColumn> columns;
+  std::vector<std::string> wanted;
+  const auto per_offset = static_cast<std::size_t>(options.n_prev) + 1;
+  const auto add = [&](std::string_view name, std::optional<Added> added, std::size_t index) {
+    const bool once_an_offset = added == Added::reason;
+    for (std::size_t slot = 0; slot < rows_found(options); ++slot) {
+      if (once_an_offset && !is_match_slot(slot, options)) continue;
+      std::string& full = wanted.emplace_back(concat(options.prefix, name));
+      if (options.offset.is_list) full += "_" + options.offset.values[slot / per_offset].text();
+      if (options.n_prev > 0 && !once_an_offset)
+        full += concat("_", per_offset - 1 - slot % per_offset);
+      columns.push_back({.name = {}, .slot = slot, .added = added, .attached = index});
+    }
+  };
+  for (std::size_t i = 0; i < attached.size(); ++i) add(attached[i].name, std::nullopt, i);
+  for (const Added added : options.add) add(name_of(added), added, 0);
+  names.claim(wanted, attached.size() * rows_found(options), options.suffix);
+  for (std::size_t i = 0; i < columns.size(); ++i) columns[i].name = std::move(wanted[i]);
+  return columns;
 }
 
 }  // namespace asofx::detail

@@ -1,7 +1,7 @@
 #include "runtime/merger/timeline.hpp"
 
-#include "runtime/merger/carry.hpp"
 #include "runtime/merger/detach.hpp"
+#include "runtime/runs/carry.hpp"
 #include "runtime/strategies/merge_path.hpp"
 #include "runtime/support/text.hpp"
 

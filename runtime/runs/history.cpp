@@ -7,47 +7,58 @@
 namespace asofx::detail {
 namespace {
 
-Buffer<std::int64_t> by_position(const KeyReader& column, const Entries& entries,
-                                 Scheduler& scheduler) {
-  Buffer<std::int64_t> values(entries.size());
+void gather_by_position(const KeyReader& column, const Entries& entries, std::int64_t* values,
+                        Scheduler& scheduler) {
   scheduler.for_each_block(entries.size(), [&](Range block, Worker&) {
     column.gather(&entries.rows[block.begin], block.size(), &values[block.begin]);
     return true;
   });
-  return values;
 }
 
 }  // namespace
 
+History::History(std::int64_t size, bool has_availability, bool has_revisions) : size_(size) {
+  if (has_revisions) revisions_ = Buffer<std::int64_t>(size);
+  if (has_availability) earliest_.emplace_back(size);
+  while (has_availability && level_size(earliest_.size() - 1) > 1)
+    earliest_.emplace_back(level_size(earliest_.size()));
+}
+
 History::History(const Entries& entries, const KeyReader* available, const KeyReader* revision,
-                 Scheduler& scheduler) {
-  if (revision != nullptr) revisions_ = by_position(*revision, entries, scheduler);
-  if (available != nullptr) earliest_.push_back(by_position(*available, entries, scheduler));
+                 Scheduler& scheduler)
+    : History(entries.size(), available != nullptr, revision != nullptr) {
+  if (revision != nullptr) gather_by_position(*revision, entries, revisions_.data(), scheduler);
+  if (available != nullptr) gather_by_position(*available, entries, earliest_[0].data(), scheduler);
   order_equal_keys(entries, scheduler);
-  for (std::int64_t size = entries.size(); has_clock() && size > 1;
-       size = (size + kFanout - 1) / kFanout) {
-    const std::int64_t* below = earliest_.back().data();
-    const std::int64_t nodes = (size + kFanout - 1) / kFanout;
-    std::int64_t* above = earliest_.emplace_back(nodes).data();
-    scheduler.for_each_block(nodes, [&](Range block, Worker&) {
-      for (std::int64_t node = block.begin; node < block.end; ++node) {
-        above[node] =
-            *std::min_element(below + node * kFanout, below + std::min(size, (node + 1) * kFanout));
-      }
+  for (std::size_t level = 1; level < earliest_.size(); ++level) {
+    scheduler.for_each_block(level_size(level), [&](Range block, Worker&) {
+      summarise_nodes(level, block);
       return true;
     });
   }
 }
 
-std::array<std::int64_t, 3> History::precedence(std::int64_t position, std::int64_t row) const {
-  return {revisions_ ? revisions_[position] : 0, has_clock() ? earliest_[0][position] : 0, row};
+void History::summarise_nodes(std::size_t level, Range nodes) const {
+  const std::int64_t* below = earliest_[level - 1].data();
+  const std::int64_t size = level_size(level - 1);
+  for (std::int64_t node = nodes.begin; node < nodes.end; ++node) {
+    earliest_[level][node] =
+        *std::min_element(below + node * kFanout, below + std::min(size, (node + 1) * kFanout));
+  }
+}
+
+void History::summarise(Range positions) const {
+  for (std::size_t level = 1; level < earliest_.size() && !positions.empty(); ++level) {
+    positions = {positions.begin >> kFanoutBits, ((positions.end - 1) >> kFanoutBits) + 1};
+    summarise_nodes(level, positions);
+  }
 }
 
 /// Each task orders the stretches of equal keys that begin in its part.
 void History::order_equal_keys(const Entries& entries, Scheduler& scheduler) const {
   const std::int64_t* keys = entries.keys.data();
   scheduler.for_each_block(entries.size(), [&](Range block, Worker&) {
-    std::vector<std::array<std::int64_t, 3>> equals;
+    std::vector<Precedence> equals;
     for (std::int64_t first = std::max(block.begin, entries.starts[kAbsent + 1]);
          first < std::min(block.end, entries.size() - 1); ++first) {
       if (keys[first + 1] != keys[first]) continue;
@@ -57,10 +68,9 @@ void History::order_equal_keys(const Entries& entries, Scheduler& scheduler) con
       for (std::int64_t at = first; at < *next_group && keys[at] == keys[first]; ++at)
         equals.push_back(precedence(at, entries.rows[at]));
       std::ranges::sort(equals);
-      for (const auto& [revision, available, row] : equals) {
-        if (revisions_) revisions_[first] = revision;
-        if (has_clock()) earliest_[0][first] = available;
-        entries.rows[first++] = row;
+      for (const Precedence& values : equals) {
+        set(first, values);
+        entries.rows[first++] = values.back();
       }
       --first;
     }

@@ -3,29 +3,6 @@
 #include <algorithm>
 
 namespace asofx::detail {
-namespace {
-
-/// The farthest position from `start`, in steps of `kStep` and within `range`, up to which all are
-/// alike. Gallops, since such stretches are mostly short but may be any length.
-template <int kStep, class IsAlike>
-std::int64_t end_of_stretch(std::int64_t start, Range range, IsAlike is_alike) {
-  const auto holds = [&](std::int64_t position) {
-    return position >= range.begin && position < range.end && is_alike(position);
-  };
-  std::int64_t stride = 1;
-  for (; holds(start + kStep * stride); stride *= 2) start += kStep * stride;
-  for (stride /= 2; stride > 0; stride /= 2)
-    start += holds(start + kStep * stride) ? kStep * stride : 0;
-  return start;
-}
-
-template <int kStep>
-std::int64_t end_of_equal_keys(const std::int64_t* keys, std::int64_t start, Range range) {
-  return end_of_stretch<kStep>(
-      start, range, [&](std::int64_t position) { return keys[position] == keys[start]; });
-}
-
-}  // namespace
 
 void rank_in_runs(const RunView& view, const RunBlock& runs, const std::int64_t* keys, Rank rank,
                   const Kernels& kernels, std::int64_t* out) {
@@ -73,7 +50,7 @@ Neighbours Lookup::previous() {
   Block<std::int64_t> ranks;
   for (std::int64_t i = 0; i < located_.size; ++i)
     ranks[i] = std::max(behind_.positions[i], located_.begins[i]);
-  for (std::int64_t i = 0; decides_equal_keys() && i < located_.size; ++i) {
+  for (std::int64_t i = 0; view_.decides_equal_keys() && i < located_.size; ++i) {
     ranks[i] =
         end_of_equal_keys<-1>(view_.runs.keys(), ranks[i], {located_.begins[i], located_.ends[i]});
   }
@@ -82,17 +59,6 @@ Neighbours Lookup::previous() {
           .keys = queries_.keys,
           .behind = read(behind_),
           .rivals_behind = rivals(behind_)};
-}
-
-template <int kStep>
-std::int64_t Lookup::nearest_available(std::int64_t i, Range range) const {
-  const Int128 time = view_.clock_map.is_identity()
-                          ? queries_.known_at[i]
-                          : view_.clock_map.floor_inverse(queries_.known_at[i]);
-  return time < INT64_MIN
-             ? -1
-             : view_.history->nearest_available<kStep>(
-                   range, static_cast<std::int64_t>(std::min<Int128>(time, INT64_MAX)));
 }
 
 void Lookup::step_behind(const std::int64_t* ranks) {
@@ -115,7 +81,7 @@ void Lookup::step_ahead(const std::int64_t* ranks) {
   std::int64_t* __restrict positions = ahead_.positions.data();
   const std::int64_t* ends = located_.ends.data();
   for (std::int64_t i = 0; i < count; ++i) positions[i] = ranks[i] | (ends[i] - 1 - ranks[i]) >> 63;
-  if (!decides_equal_keys()) return;
+  if (!view_.decides_equal_keys()) return;
   // The nearest key that has an available row, and then the last such row of that key.
   const bool clocked = queries_.known_at != nullptr;
   for (std::int64_t i = 0; clocked && i < count; ++i) view_.history->prefetch(ranks[i]);
@@ -132,17 +98,9 @@ void Lookup::step_ahead(const std::int64_t* ranks) {
 void Lookup::decide(Side& side, Duplicates by_default) const {
   const Duplicates policy = view_.duplicates.value_or(by_default);
   if (policy == Duplicates::last) return;
-  const std::int64_t* keys = view_.runs.keys();
   for (std::int64_t i = 0; i < located_.size; ++i) {
     const std::int64_t last = side.positions[i];
-    const std::int64_t first = last < 0 ? last
-                                        : end_of_stretch<-1>(
-                                              last, {located_.begins[i], last},
-                                              [&](std::int64_t position) {
-                                                return keys[position] == keys[last] &&
-                                                       (view_.history == nullptr ||
-                                                        view_.history->are_alike(position, last));
-                                              });
+    const std::int64_t first = last < 0 ? last : view_.first_alike(last, located_.begins[i]);
     side.positions[i] = first;
     if (policy == Duplicates::error) side.rivals[i] = first < last ? view_.runs.row(last) : -1;
   }

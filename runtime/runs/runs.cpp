@@ -25,9 +25,14 @@ Buffer<std::int64_t> Entries::allocate_keys(std::int64_t size) {
 }
 
 Runs::Runs(Entries entries, Scheduler& scheduler) : entries_(std::move(entries)) {
+  rows_ = entries_.rows.data();
+  begins_ = entries_.starts.data();
+  ends_ = begins_ + 1;
+  size_ = entries_.size();
+  id_bound_ = static_cast<EntityId>(entries_.groups());
   std::int64_t longest = 0;
   for (EntityId id = 0; id < id_bound(); ++id) longest = std::max(longest, run(id).size());
-  tree_.levels[0] = keys();
+  tree_.levels[0] = entries_.keys.data();
   std::int64_t level_size = size();
   for (int level = 1; level < SearchTree::levels_for(longest); ++level) {
     level_size = size_above(level_size);
@@ -42,7 +47,7 @@ Runs::Runs(Entries entries, Scheduler& scheduler) : entries_(std::move(entries))
   }
 }
 
-void Runs::locate(const EntityId* ids, std::int64_t count, RunBlock& out) const {
+void RunSet::locate(const EntityId* ids, std::int64_t count, RunBlock& out) const {
   EntityId different = 0;
   for (std::int64_t i = 0; i < count; ++i) different |= ids[i] ^ ids[0];
   out.size = count;
@@ -54,13 +59,14 @@ void Runs::locate(const EntityId* ids, std::int64_t count, RunBlock& out) const 
     out.longest = only.size();
     return;
   }
-  const std::int64_t* starts = entries_.starts.data();
+  const std::int64_t* begins = begins_;
+  const std::int64_t* ends = ends_;
   const EntityId bound = id_bound();
   std::int64_t longest = 0;
   for (std::int64_t i = 0; i < count; ++i) {
     const EntityId id = ids[i] < bound ? ids[i] : kAbsent;
-    const std::int64_t begin = starts[id];
-    const std::int64_t end = starts[id + static_cast<EntityId>(id != kAbsent)];
+    const std::int64_t begin = begins[id];
+    const std::int64_t end = (id != kAbsent ? ends : begins)[id];
     out.begins[i] = begin;
     out.ends[i] = end;
     longest = std::max(longest, end - begin);
@@ -68,8 +74,8 @@ void Runs::locate(const EntityId* ids, std::int64_t count, RunBlock& out) const 
   out.longest = longest;
 }
 
-void Runs::rank(const Kernels& kernels, const RunBlock& runs, const std::int64_t* probes, Rank rank,
-                std::int64_t* out) const {
+void RunSet::rank(const Kernels& kernels, const RunBlock& runs, const std::int64_t* probes,
+                  Rank rank, std::int64_t* out) const {
   const auto count = static_cast<std::size_t>(runs.size);
   const int levels = SearchTree::levels_for(runs.longest);
   if (runs.is_one_run && runs.size >= kFewProbes && kernels.is_sorted(probes, count)) {

@@ -34,23 +34,23 @@ struct RunBlock {
 
 /// Each entity's keys as a sorted run, equal keys in row order or a `History`'s. A *position*
 /// counts through all runs; the rank of a key in its run, as a position, is the one search.
-/// Immutable.
-class Runs {
+class RunSet {
  public:
-  /// The groups of `entries` are sorted.
-  Runs(Entries entries, Scheduler& scheduler);
+  RunSet(const RunSet&) = delete;
+  RunSet& operator=(const RunSet&) = delete;
 
-  [[nodiscard]] std::int64_t size() const { return entries_.size(); }
-  [[nodiscard]] EntityId id_bound() const { return static_cast<EntityId>(entries_.groups()); }
+  /// Above every position.
+  [[nodiscard]] std::int64_t size() const { return size_; }
+  [[nodiscard]] EntityId id_bound() const { return id_bound_; }
   [[nodiscard]] Range run(EntityId id) const {
-    return id == kAbsent || id >= id_bound() ? Range{} : entries_.group(id);
+    return id == kAbsent || id >= id_bound_ ? Range{} : Range{begins_[id], ends_[id]};
   }
-  [[nodiscard]] const std::int64_t* keys() const { return entries_.keys.data(); }
+  [[nodiscard]] const std::int64_t* keys() const { return tree_.levels[0]; }
   [[nodiscard]] std::int64_t row(std::int64_t position) const {
-    return entries_.rows ? entries_.rows[position] : position;
+    return rows_ != nullptr ? rows_[position] : position;
   }
   /// Null if each position is its row.
-  [[nodiscard]] const std::int64_t* rows() const { return entries_.rows.data(); }
+  [[nodiscard]] const std::int64_t* rows() const { return rows_; }
 
   void locate(const EntityId* ids, std::int64_t count, RunBlock& out) const;
 
@@ -58,13 +58,33 @@ class Runs {
   void rank(const Kernels& kernels, const RunBlock& runs, const std::int64_t* probes, Rank rank,
             std::int64_t* out) const;
 
+ protected:
+  RunSet() = default;
+  RunSet(RunSet&&) = default;
+  RunSet& operator=(RunSet&&) = default;
+  ~RunSet() = default;
+
+  // A derived class owns what these point to.
+  kernels::SearchTree tree_;
+  const std::int64_t* rows_ = nullptr;
+  const std::int64_t* begins_ = nullptr;
+  const std::int64_t* ends_ = nullptr;
+  std::int64_t size_ = 0;
+  EntityId id_bound_ = 0;  ///< Above `kAbsent`.
+};
+
+/// Runs that lie end to end. Immutable.
+class Runs : public RunSet {
+ public:
+  /// The groups of `entries` are sorted.
+  Runs(Entries entries, Scheduler& scheduler);
+
   /// `in_row_order` also requires that of equal keys, which a `History` changes.
   [[nodiscard]] bool is_consistent(bool in_row_order) const;
 
  private:
   Entries entries_;
   std::vector<Buffer<std::int64_t>> upper_levels_;
-  kernels::SearchTree tree_;
 };
 
 }  // namespace asofx::detail

@@ -33,7 +33,7 @@ Covers::Covers(const Ranges& ranges, Scheduler& scheduler) {
 }
 
 void Covers::plan(const Ranges& ranges, Scheduler& scheduler) {
-  const Runs& runs = ranges.runs;
+  const RunSet& runs = ranges.runs;
   // Counting in groups makes changes rare, so that tasks seldom contend for a busy entity.
   std::vector<Range> touched(runs.id_bound(), {INT64_MAX, 0});
   scheduler.for_each_block(ranges.size, [&](Range block, Worker&) {

@@ -43,7 +43,7 @@ struct Extent {
 
 /// Each left row's window, as positions in the runs.
 struct Ranges {
-  const Runs& runs;
+  const RunSet& runs;
   std::int64_t size;
   Buffer<Range> windows;
   Buffer<EntityId> ids;

@@ -48,7 +48,7 @@ void ValueColumn::strike_nulls(RowBlock& rows, bool* valid) const {
   for (std::int64_t i = 0; i < rows.size(); ++i) valid[i] &= test_bit(bits.data(), i);
 }
 
-CellReader::CellReader(const Subject& subject, const Runs& runs, std::int64_t rows_read,
+CellReader::CellReader(const Subject& subject, const RunSet& runs, std::int64_t rows_read,
                        Scheduler& scheduler)
     : subject_(subject), runs_(runs), kernels_(scheduler.kernels()) {
   if (rows_read <= runs.size() * kCopyCost) return;

@@ -78,7 +78,7 @@ struct Subject {
 class CellReader {
  public:
   /// Copies all rows into the order of the runs if reading `rows_read` of them would cost more.
-  CellReader(const Subject& subject, const Runs& runs, std::int64_t rows_read,
+  CellReader(const Subject& subject, const RunSet& runs, std::int64_t rows_read,
              Scheduler& scheduler);
 
   /// Collects positions, at most a block of them, to read them at once.
@@ -140,7 +140,7 @@ class CellReader {
   void fill(const Batch& batch, const Cells& out, std::int64_t first) const;
 
   Subject subject_;
-  const Runs& runs_;
+  const RunSet& runs_;
   const Kernels& kernels_;
   Buffer<std::int64_t> values_;
   Buffer<std::int64_t> weights_;
