@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 #include <map>
 #include <numeric>
 
 #include "runtime/entities/shared.hpp"
 #include "runtime/join/attachment.hpp"
+#include "runtime/support/error.hpp"
 #include "runtime/support/text.hpp"
 
 namespace asofx {
@@ -43,17 +43,7 @@ std::vector<NamedColumn> take_named(std::vector<NamedColumn> named, RowSpan rows
 /// Calls step(i) for each right side. If there are several, an error says which it is about.
 template <class Step>
 void for_each_right(std::span<const RightRef> rights, Step step) {
-  for (std::size_t i = 0; i < rights.size(); ++i) {
-    try {
-      step(i);
-    } catch (const Error& error) {
-      if (rights.size() == 1) throw;
-      const std::size_t place_size = std::strlen(Error(error.code(), "", error.place()).what());
-      Place place = error.place();
-      place.table = i;
-      throw Error(error.code(), error.what() + place_size, std::move(place));
-    }
-  }
+  for (std::size_t i = 0; i < rights.size(); ++i) about_table(i, rights.size(), [&] { step(i); });
 }
 
 /// The left side of each join. An entity column that several of them use is encoded once.

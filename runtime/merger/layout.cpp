@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "runtime/arrow/same_type.hpp"
 #include "runtime/arrow/table.hpp"
 #include "runtime/gather/gather.hpp"
+#include "runtime/support/error.hpp"
 #include "runtime/support/text.hpp"
 
 namespace asofx::detail {
@@ -48,36 +50,6 @@ bool is_consistent(const HeldRows& held, std::size_t groups, std::string_view on
     rest -= held.counts[group];
   }
   return rest == 0;
-}
-
-bool is_same_type(const Type& one, const Type& other) {
-  const auto extension = [](const Type& type) {
-    return type.metadata.find("ARROW:extension:name") == std::string::npos
-               ? std::string_view()
-               : std::string_view(type.metadata);
-  };
-  const auto is_same_child = [&](const Type& child, const Type& its_like) {
-    return child.flags == its_like.flags && is_same_type(child, its_like) &&
-           (one.layout != Layout::structure || child.name == its_like.name);
-  };
-  return one.format == other.format && extension(one) == extension(other) &&
-         std::ranges::equal(one.children, other.children, is_same_child) &&
-         (one.dictionary && other.dictionary ? is_same_type(*one.dictionary, *other.dictionary)
-                                             : one.dictionary == other.dictionary);
-}
-
-void require_type(const Column& column, const NamedColumn& expected) {
-  if (is_same_type(column.data().type, expected.column.data().type)) return;
-  const auto describe = [](const Column& of) {
-    const Type& type = of.data().type;
-    return concat(type.dictionary ? "a dictionary of " : "", type_name(type.value_type().format));
-  };
-  const std::string found = describe(column);
-  const std::string wanted = describe(expected.column);
-  throw Error(ErrorCode::type_mismatch,
-              concat("it is ", found, ", but this frame's is ", found == wanted ? "another " : "",
-                     wanted, "; cast it"),
-              {.side = Side::right, .column = expected.name});
 }
 
 /// The table's columns in the order of `expected`. It may have no others, but for the key.
@@ -179,8 +151,7 @@ std::string frame_name(std::size_t group, std::size_t frame) {
 }
 
 Error within(const Error& error, std::string_view table) {
-  const std::size_t place = std::string_view(Error(error.code(), "", error.place()).what()).size();
-  return Error(error.code(), concat(error.what() + place, " (in ", table, ")"), error.place());
+  return Error(error.code(), concat(cause_of(error), " (in ", table, ")"), error.place());
 }
 
 FrameInput::FrameInput(const MergerOptions& options, const MergerState& state,
@@ -213,7 +184,7 @@ FrameInput::FrameInput(const MergerOptions& options, const MergerState& state,
       picked[0] = decode_fully(picked[0], scheduler);
       for (std::size_t i = 0; i < columns.size(); ++i) {
         if (!is_typed) columns[i].column = picked[i];
-        require_type(picked[i], columns[i]);
+        require_type(picked[i], columns[i], Side::right, "this frame's");
       }
       is_typed = true;
       given[group] = std::move(picked);
@@ -227,7 +198,7 @@ FrameInput::FrameInput(const MergerOptions& options, const MergerState& state,
       fill.push_back(pick(options.fill_values_init[group][frame], values, options.on));
       for (std::size_t i = 0; i < values.size(); ++i) {
         if (!is_typed && group == 0) values[i].column = fill[0][i];
-        require_type(fill[group][i], values[i]);
+        require_type(fill[group][i], values[i], Side::right, "this frame's");
       }
     });
   }

@@ -1,4 +1,4 @@
-#include "asofx/error.hpp"
+#include "runtime/support/error.hpp"
 
 #include <functional>
 #include <utility>
@@ -30,5 +30,9 @@ Error::Error(ErrorCode code, const std::string& cause_and_remedy, Place place)
     : std::runtime_error(describe(place) + cause_and_remedy),
       code_(code),
       place_(std::move(place)) {}
+
+std::string detail::cause_of(const Error& error) {
+  return error.what() + describe(error.place()).size();
+}
 
 }  // namespace asofx

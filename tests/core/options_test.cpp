@@ -137,7 +137,8 @@ TEST(Options, SurviveTheirText) {
   EXPECT_EQ(copied({.require_match = 0.1 + 0.2}).require_match, 0.1 + 0.2);
   EXPECT_EQ(copied({.dates_at = 9h + 5min}).dates_at, 9h + 5min);
   EXPECT_EQ(copied({.suffix = ""}).suffix, "");
-  EXPECT_TRUE(refuses([] { get_option({}, "colour"); }, ErrorCode::invalid_option, {}, {"colour"}));
+  EXPECT_TRUE(
+      refuses([] { get_option(Options(), "colour"); }, ErrorCode::invalid_option, {}, {"colour"}));
 }
 
 TEST(OptionTextProperty, CopiesGiveTheSameRows) {
