@@ -19,19 +19,19 @@
 namespace asofx::testing {
 namespace {
 
-using Offsets = std::vector<std::int32_t>;
+using Int32s = std::vector<std::int32_t>;
 
 Array numbers_named(const std::string& name) {
   return {.format = "l", .name = name, .length = 2, .buffers = {nullptr, buffer_of(Numbers{1, 2})}};
 }
 
-Array strings_at(const Offsets& offsets) {
+Array strings_at(const Int32s& offsets) {
   return {.format = "u",
           .length = 2,
           .buffers = {nullptr, buffer_of(offsets), buffer_of(std::vector{'a', 'b'})}};
 }
 
-Array dictionary_at(const Offsets& codes) {
+Array dictionary_at(const Int32s& codes) {
   return {.format = "i",
           .length = 2,
           .buffers = {nullptr, buffer_of(codes)},
@@ -179,7 +179,7 @@ std::vector<std::pair<const char*, Array>> wild_strings() {
   const auto view_at = [](std::int32_t heap, std::int32_t offset) -> Array {
     return {.format = "vu",
             .length = 2,
-            .buffers = {nullptr, buffer_of(Offsets{0, 0, 0, 0, 20, 0, heap, offset}),
+            .buffers = {nullptr, buffer_of(Int32s{0, 0, 0, 0, 20, 0, heap, offset}),
                         buffer_of(std::vector<char>(20)), buffer_of(Numbers{20})}};
   };
   return {{"falling offsets", strings_at({0, 900, 2})},
@@ -202,12 +202,12 @@ TEST(ArrowInput, WildEntitiesAreRefused) {
 TEST(ArrowInput, WildOffsetsAreNotGathered) {
   const Array list{.format = "+l",
                    .length = 2,
-                   .buffers = {nullptr, buffer_of(Offsets{0, 1, 900})},
+                   .buffers = {nullptr, buffer_of(Int32s{0, 1, 900})},
                    .children = {numbers_named("item")}};
   const Array dense_union{
       .format = "+ud:0",
       .length = 2,
-      .buffers = {buffer_of(std::vector<char>{0, 0}), buffer_of(Offsets{0, 900})},
+      .buffers = {buffer_of(std::vector<char>{0, 0}), buffer_of(Int32s{0, 900})},
       .children = {numbers_named("a")}};
   for (const Array& wild : {strings_at({0, 900, 2}), strings_at({-900, 1, 2}), list, dense_union}) {
     EXPECT_TRUE(refuses([&] { take(imported<Table>(batch_of({wild})), Numbers{1, 0}); },
