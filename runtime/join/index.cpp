@@ -3,37 +3,12 @@
 #include <algorithm>
 
 #include "runtime/gather/gather.hpp"
+#include "runtime/join/ordered_column.hpp"
 #include "runtime/runs/build.hpp"
 #include "runtime/runs/empty_values.hpp"
 
 namespace asofx {
 namespace detail {
-namespace {
-
-/// A column that orders rows, read in natural form.
-struct OrderedColumn {
-  OrderedColumn(const SideColumns& side, const NamedColumn& named, NullKeys null_keys,
-                Scheduler& scheduler)
-      : plain(decode_fully(named.column, scheduler)),
-        reader(plain.data(), side.describe(named), KeyMap(), null_keys, scheduler.kernels()) {}
-
-  Column plain;
-  KeyReader reader;
-};
-
-void require_revisions(const KeyReader& revisions) {
-  if (revisions.is_surely_complete()) return;
-  try {
-    revisions.check();
-  } catch (const Error& error) {
-    throw Error(
-        error.code(),
-        "the revision is null or NaN, so this row cannot be ranked; fill it or drop the row",
-        error.place());
-  }
-}
-
-}  // namespace
 
 IndexData::IndexData(const SideColumns& right, const Options& options, Scheduler& scheduler)
     : names(right.names()),
