@@ -51,8 +51,11 @@ typedef enum asofx_status {
   ASOFX_UNSORTED = 10,
   ASOFX_INVALID_DATA = 11, /* Malformed Arrow data, unequal lengths, or a stream that failed. */
   ASOFX_INTERRUPTED = 12,
-  ASOFX_AMBIGUOUS = 13,      /* "duplicates" or "ties" is "error", and two rows are equally good. */
-  ASOFX_TOO_FEW_MATCHES = 14 /* Fewer rows matched than "require_match" asks. */
+  ASOFX_AMBIGUOUS = 13, /* "duplicates" or "ties" is "error", and two rows are equally good. */
+  ASOFX_TOO_FEW_MATCHES = 14, /* Fewer rows matched than "require_match" asks. */
+  ASOFX_LATE_ROW = 15,        /* A row lies below its watermark, or its input was finished. */
+  ASOFX_STATE_LIMIT = 16,     /* A stream would hold more than "max_state_bytes". */
+  ASOFX_BAD_CHECKPOINT = 17   /* Truncated, altered, foreign, too large or too new. */
 } asofx_status;
 
 typedef enum asofx_side { ASOFX_NO_SIDE = 0, ASOFX_LEFT = 1, ASOFX_RIGHT = 2 } asofx_side;
@@ -273,6 +276,18 @@ ASOFX_CHECKED asofx_status asofx_find_known_at(const asofx_finder* finder, const
                                                const asofx_value* entity, size_t entity_count,
                                                const asofx_value* known_at, int64_t* row,
                                                asofx_error* error);
+
+/* ---- Checkpoints ---- */
+
+/* The saved state of a stream or a merger. After a failure it is all zero. */
+typedef struct asofx_checkpoint {
+  const void* data;
+  size_t size;
+  void* private_data;
+} asofx_checkpoint;
+
+/* Frees the bytes and zeroes the struct. Accepts NULL. */
+ASOFX_API void asofx_checkpoint_free(asofx_checkpoint* checkpoint);
 
 #ifdef __cplusplus
 }

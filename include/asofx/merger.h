@@ -45,6 +45,14 @@ ASOFX_CHECKED asofx_status asofx_merger_merge(asofx_merger* merger, const asofx_
                                               const asofx_options* options,
                                               struct ArrowArrayStream* out, asofx_error* error);
 
+/* The options and the state, from which asofx_merger_restore goes on as this merger would. */
+ASOFX_CHECKED asofx_status asofx_merger_save(const asofx_merger* merger, asofx_checkpoint* out,
+                                             asofx_error* error);
+
+/* The bytes may be freed afterwards. */
+ASOFX_CHECKED asofx_status asofx_merger_restore(const void* checkpoint, size_t size,
+                                                asofx_merger** out, asofx_error* error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "asofx/export.h"
@@ -73,6 +74,11 @@ class ASOFX_API AsofMerger {
 
   [[nodiscard]] const MergerOptions& options() const { return options_; }
   [[nodiscard]] const MergerState& state() const { return state_; }
+
+  /// A checkpoint of the options and the state, from which `restore` goes on as this merger would.
+  [[nodiscard]] std::string save() const;
+  /// Refuses anything but a whole, unaltered checkpoint of a merger, without a note.
+  static AsofMerger restore(std::string_view checkpoint);
 
  private:
   MergerOptions options_;

@@ -11,11 +11,14 @@ from asofx._audit import Findings, audit, explain
 from asofx._core import Report, Table, instruction_sets, set_cache_limit, version
 from asofx._errors import (
     AmbiguousMatchError,
+    CheckpointError,
     ColumnError,
     Error,
+    LateRowError,
     NullKeyError,
     OptionError,
     OutOfRangeError,
+    StateLimitError,
     TooFewMatchesError,
     TypeMismatchError,
     UnsortedError,
@@ -48,15 +51,18 @@ else:
 __version__ = version()
 __all__ = [
     "AmbiguousMatchError",
+    "CheckpointError",
     "ColumnError",
     "Error",
     "Findings",
     "Index",
+    "LateRowError",
     "NullKeyError",
     "OptionError",
     "OutOfRangeError",
     "Report",
     "Right",
+    "StateLimitError",
     "Table",
     "TooFewMatchesError",
     "TypeMismatchError",

@@ -8,8 +8,8 @@ from typing import Any, Unpack
 
 from asofx import _core
 from asofx._errors import OutOfRangeError
-from asofx._inputs import Kind, kind_of, to_table
-from asofx._join import _as_kind, _left_keys, _right_side
+from asofx._inputs import Kind, as_kind, kind_of, to_table
+from asofx._join import _left_keys, _right_side
 from asofx._options import Distance, JoinOptions, names_in, refuse_unknown
 from asofx._scalars import to_text
 
@@ -36,7 +36,7 @@ class Findings:
             columns = map(arrays.from_arrow, table.columns)
             named = dict(zip(table.column_names, columns, strict=True))
             return sys.modules["pandas"].DataFrame(named)
-        return _as_kind(table, self._kind)
+        return as_kind(table, self._kind)
 
     def to_dict(self) -> dict[str, Any]:
         """The JSON, parsed."""

@@ -58,6 +58,18 @@ class TooFewMatchesError(Error):
     """Fewer rows matched than `require_match` asks."""
 
 
+class LateRowError(Error):
+    """A row lies below its input's watermark, or comes after that input was finished."""
+
+
+class StateLimitError(Error):
+    """A stream would hold more than `max_state_bytes`."""
+
+
+class CheckpointError(Error):
+    """A checkpoint is truncated, altered, foreign, too large or too new."""
+
+
 def placed(error: Error, side: Side, column: str | None = None) -> Error:
     """The same error, for a conversion that did not know whose values it had."""
     place = f"{side} side" if column is None else f"{side} column {column!r}"

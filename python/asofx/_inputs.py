@@ -113,3 +113,19 @@ def to_table(table: Any, side: Side, wanted: Collection[str] | None = None) -> T
             side,
         )
     return Table.from_arrow(table)
+
+
+def as_kind(table: Table, kind: Kind) -> Any:
+    """A result as the kind of PyArrow table that the left was; for any other kind, as it is."""
+    if kind not in {"table", "batch", "reader"}:
+        return table
+    import pyarrow
+
+    reader = pyarrow.RecordBatchReader.from_stream(table)
+    if kind == "reader":
+        return reader
+    result = reader.read_all()
+    if kind == "table":
+        return result
+    columns = [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in result]
+    return pyarrow.RecordBatch.from_arrays(columns, schema=result.schema)

@@ -1,6 +1,5 @@
 """`join`: tables in, the left's kind of table out."""
 
-import sys
 from collections.abc import Mapping
 from functools import partial
 from typing import Any, Unpack
@@ -8,7 +7,7 @@ from typing import Any, Unpack
 from asofx import _core, _polars
 from asofx._errors import OptionError
 from asofx._index import Index
-from asofx._inputs import Kind, kind_of, to_table
+from asofx._inputs import as_kind, kind_of, to_table
 from asofx._options import (
     JoinOptions,
     compared_names,
@@ -16,6 +15,7 @@ from asofx._options import (
     names_in,
     override,
     refuse_unknown,
+    wanted_names,
 )
 from asofx._unscanned import UnscannedKeys
 
@@ -26,6 +26,8 @@ _Side = tuple[Any, Mapping[str, Any], _core.Report | None]
 class Right:
     """One of several right tables in `join`, with options that override the call's.
 
+    For a `Stream` it needs no table.
+
     >>> import pyarrow as pa
     >>> bids, news = {"t": [1, 4], "v": [9.5, 9.6]}, {"at": [2], "v": ["merger"]}
     >>> rights = [Right(bids, prefix="bid_"), Right(news, right_on="at", prefix="news_")]
@@ -34,7 +36,11 @@ class Right:
     """
 
     def __init__(
-        self, table: Any, *, report: _core.Report | None = None, **options: Unpack[JoinOptions]
+        self,
+        table: Any = None,
+        *,
+        report: _core.Report | None = None,
+        **options: Unpack[JoinOptions],
     ) -> None:
         refuse_unknown("Right", options, JoinOptions.__optional_keys__)
         self.table = table
@@ -94,7 +100,7 @@ def join(
         # One stream is read to its end before the next is opened, as one DuckDB connection needs.
         table = to_table(left, "left")
         rights = [(_right_side(each, own), own, filled) for each, own, filled in sides]
-        return _as_kind(_core.join_all(table, rights), kind)
+        return as_kind(_core.join_all(table, rights), kind)
     keys: list[str] = []
     how = {}
     for each, own, _ in sides:
@@ -138,19 +144,12 @@ def _left_keys(right: Any, options: Mapping[str, Any]) -> tuple[list[str], list[
 def _right_side(right: Any, options: Mapping[str, Any]) -> _core.Table | _core.Index:
     if isinstance(right, Index):
         return right._prepared
-    columns = options.get("columns")
-    is_pandas = kind_of(type(right)) == "pandas"
-    if columns is None and not is_pandas:
-        return to_table(right, "right")
-    compared = compared_names(options, "right")
-    wanted = None
-    if columns is not None:
-        wanted = compared + names_in(options.get("skip_nulls")) + names_in(columns)
-    if is_pandas:
+    if kind_of(type(right)) == "pandas":
         from asofx._pandas import frames
 
-        return frames.to_table(right, "right", wanted, compared)
-    return to_table(right, "right", wanted)
+        compared = compared_names(options, "right")
+        return frames.to_table(right, "right", wanted_names(options), compared)
+    return to_table(right, "right", wanted_names(options))
 
 
 def _join_pandas(
@@ -177,17 +176,3 @@ def _join_pandas(
             source = right._names, right._keys, right._pandas_schema
         rights.append(frames.ArrowSide((table, options, report), left_keys, *source))
     return frames.join(left, keys, rights, how, unscanned)
-
-
-def _as_kind(table: _core.Table, kind: Kind) -> Any:
-    if kind not in {"table", "batch", "reader"}:
-        return table
-    pyarrow = sys.modules["pyarrow"]
-    reader = pyarrow.RecordBatchReader.from_stream(table)
-    if kind == "reader":
-        return reader
-    result = reader.read_all()
-    if kind == "table":
-        return result
-    columns = [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in result]
-    return pyarrow.RecordBatch.from_arrays(columns, schema=result.schema)

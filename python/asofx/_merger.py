@@ -2,17 +2,16 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from numbers import Integral
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 
-from asofx import _core
-from asofx._core import Column, HeldRows, Table
-from asofx._errors import Error, OptionError, TypeMismatchError
+from asofx import _core, _merger_state
+from asofx._errors import CheckpointError, OptionError, TypeMismatchError
 from asofx._merger_frames import Frame, to_keys, to_part
-from asofx._merger_state import Part, State, from_snapshot, to_snapshot
+from asofx._merger_state import Part, State
 from asofx._pandas import arrays
 
 Groups = Sequence[pd.DataFrame] | Sequence[Sequence[pd.DataFrame]]
@@ -134,19 +133,8 @@ class AsofMerger:
             values = {name: array.copy() for name, array in part.arrays.items() if name != str(on)}
             return Part(part.rows, values)
 
-        self._adopt(options, State([list(map(copied, group)) for group in fill]))
-
-    def _adopt(self, options: dict[str, Any], state: State) -> None:
-        """Takes these on, once the core has accepted their outline."""
-        on = [str(options["on"])]
-        _core.Merger(
-            options,
-            [[Table.of(on, [Column.nulls(part.rows)]) for part in group] for group in state.fill],
-            state.positions,
-            [HeldRows(Table.of(on, [held.keys]), held.counts, held.dropped) for held in state.held],
-        )
-        self._options = options
-        self._state = state
+        self._state = State([list(map(copied, group)) for group in fill])
+        self._options = _merger_state.to_outline(options, self._state).options | {"on": on}
 
     def merge(
         self,
@@ -216,21 +204,40 @@ class AsofMerger:
         )
         return merged
 
-    def __getstate__(self) -> dict[str, Any]:
-        return to_snapshot(self._options, self._state)
+    def save(self) -> bytes:
+        """A checkpoint of the options and the state, for `restore`."""
+        return _merger_state.save(self._options, self._state)
 
-    def __setstate__(self, snapshot: dict[str, Any]) -> None:
-        self._adopt(*from_snapshot(snapshot))
+    @classmethod
+    def restore(cls, checkpoint: bytes, *, allow_pickle: bool = False) -> Self:
+        """A merger that goes on as the saved one would.
 
-    def _resume(self, snapshot: dict[str, Any]) -> None:
-        options, state = from_snapshot(snapshot)
-        for name, ours in self._options.items():
-            theirs = options.get(name)
+        Values that have no plain form, such as instances of your own classes, were pickled.
+        Since unpickling can run any code, such a checkpoint needs `allow_pickle`.
+        """
+        merger = cls.__new__(cls)
+        merger._options, merger._state = _merger_state.restore(
+            checkpoint, allow_pickle=allow_pickle
+        )
+        return merger
+
+    def __getstate__(self) -> bytes:
+        return self.save()
+
+    def __setstate__(self, checkpoint: bytes) -> None:
+        """A merger that is already set up takes only the state of one with the same options."""
+        options, state = _merger_state.restore(checkpoint, allow_pickle=True)
+        own = getattr(self, "_options", options)
+        for name, ours in own.items():
+            theirs = options[name]
             # A list of defaults means the same as none.
-            unset = name in ("n_prev", "allow_exact_matches") and not any((*ours, *(theirs or ())))
+            unset = name in ("n_prev", "allow_exact_matches") and not any((*ours, *theirs))
             if theirs != ours and not unset and name != "n_dfs_per_group":
-                raise Error(f"the state is of a merger with {name}={theirs!r}, not {ours!r}")
-        self._adopt(self._options, state)
+                raise CheckpointError(
+                    f"the state is of a merger with {name}={theirs!r}, not {ours!r}"
+                )
+        _merger_state.to_outline(own, state)
+        self._options, self._state = own, state
 
-    # Each is a snapshot of the whole state, so either resumes, and both do in any order.
-    _conf = _fill_values = property(__getstate__, _resume)
+    # Each is a checkpoint of the whole state, so either resumes, and both do in any order.
+    _conf = _fill_values = property(__getstate__, __setstate__)

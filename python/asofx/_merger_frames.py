@@ -29,7 +29,7 @@ def to_part(frame: Any, where: str) -> Part:
 
 
 def to_keys(array: Array, side: Side, name: str) -> Column:
-    """Keys in a type that a snapshot can store."""
+    """Keys whose type does not depend on how pandas holds text or categories."""
     try:
         column = arrays.to_column(array)
         if not isinstance(array, np.ndarray) and column.plain_format in {"", "u", "z", "vu", "vz"}:

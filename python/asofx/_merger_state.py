@@ -1,6 +1,6 @@
 """What an `AsofMerger` keeps between calls, and the form in which that is stored.
 
-A snapshot is stored data: a change to its form needs a new version, and a reader for the old one.
+The note is stored data: a change to its form needs a new version of the checkpoint format.
 """
 
 from collections.abc import Mapping
@@ -9,15 +9,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from asofx import _core, _numpy
-from asofx._core import Column
-from asofx._errors import Error
+from asofx import _core, _notes
+from asofx._core import Column, HeldRows, Table
+from asofx._errors import CheckpointError
 from asofx._pandas import arrays
 from asofx._pandas.arrays import Array
-
-VERSION = 1
-_TEXT_FORMATS = ("U", "Z")
-_NARROW_TIMES = ("tdD", "tts", "ttm")
 
 
 class Part(NamedTuple):
@@ -62,90 +58,53 @@ class State:
     held: list[Held] = field(default_factory=list)
 
 
-def _store_array(values: Array | Gathered) -> tuple[str, Any]:
-    array = values.to_array() if isinstance(values, Gathered) else values
-    if not isinstance(array, np.ndarray):
-        return "pandas", array.copy()
-    return array.dtype.str, array.tolist() if array.dtype.hasobject else array.tobytes()
+def to_outline(options: Mapping[str, Any], state: State) -> _core.Merger:
+    """The core's merger of the keys alone, which refuses options and state that do not agree."""
+    on = [str(options["on"])]
+    return _core.Merger(
+        options,
+        [[Table.of(on, [Column.nulls(part.rows)]) for part in group] for group in state.fill],
+        state.positions,
+        [HeldRows(Table.of(on, [held.keys]), held.counts, held.dropped) for held in state.held],
+    )
 
 
-def _load_array(kind: str, data: Any) -> Array:
-    if kind == "pandas":
-        return data.copy()
-    if np.dtype(kind).hasobject:
-        return np.fromiter(data, object, len(data))
-    return np.frombuffer(data, kind).copy()
+def save(options: Mapping[str, Any], state: State) -> bytes:
+    """The outline's checkpoint, with the key's label and the values in its note."""
+    fill = [[tuple(part) for part in group] for group in state.fill]
+    held = [
+        {
+            name: values.to_array() if isinstance(values, Gathered) else values
+            for name, values in frame.values.items()
+        }
+        for frame in state.held
+    ]
+    return to_outline(options, state).save(_notes.dumps([options["on"], fill, held]))
 
 
-def _width_of(arrow_format: str) -> int:
-    if (dtype := _numpy.DTYPES.get(arrow_format)) is not None:
-        return dtype.itemsize
-    return 4 if arrow_format in _NARROW_TIMES else 8
-
-
-def _store_keys(keys: Column) -> tuple[str, Any]:
-    """The Arrow format, and the little-endian values or a list of each text's bytes."""
-    if len(keys) == 0:
-        return "n", b""
-    arrow_format = keys.plain_format
-    if arrow_format in _TEXT_FORMATS:
-        return arrow_format, _core.texts_of(keys)
-    return arrow_format, keys.release_values(bytes(_width_of(arrow_format))).tobytes()
-
-
-def _load_keys(arrow_format: str, data: Any) -> Column:
-    if len(data) == 0:
-        return Column.nulls(0)
-    if arrow_format in _TEXT_FORMATS:
-        return _numpy.from_sequence(
-            [text.decode() for text in data] if arrow_format == "U" else data
-        )
-    return _numpy.view(arrow_format, np.frombuffer(data, f"<u{_width_of(arrow_format)}"))
-
-
-def to_snapshot(options: dict[str, Any], state: State) -> dict[str, Any]:
-    def store(arrays: Mapping[str, Array | Gathered]) -> dict[str, Any]:
-        return {name: _store_array(array) for name, array in arrays.items()}
-
-    return {
-        "version": VERSION,
-        "options": dict(options),
-        "fill": [[(part.rows, store(part.arrays)) for part in group] for group in state.fill],
-        "positions": state.positions,
-        "held": [
-            {
-                "keys": _store_keys(held.keys),
-                "values": store(held.values),
-                "counts": list(held.counts),
-                "dropped": list(held.dropped),
-            }
-            for held in state.held
-        ],
-    }
-
-
-def from_snapshot(snapshot: Any) -> tuple[dict[str, Any], State]:
-    def load(arrays: dict[str, Any]) -> dict[str, Array]:
-        return {name: _load_array(*stored) for name, stored in arrays.items()}
-
-    version = snapshot.get("version") if isinstance(snapshot, dict) else None
-    if version is None:
-        raise Error("this is not the state of an asofx merger; run again from the first chunk")
-    if version != VERSION:
-        raise Error(f"the state has format version {version}, and needs a later asofx")
-    try:
-        return dict(snapshot["options"]), State(
-            [[Part(rows, load(arrays)) for rows, arrays in group] for group in snapshot["fill"]],
-            snapshot["positions"],
+def restore(checkpoint: bytes, *, allow_pickle: bool) -> tuple[dict[str, Any], State]:
+    outline, note = _core.Merger.restore(_notes.to_bytes(checkpoint))
+    if not note:
+        raise CheckpointError("this merger was saved from C or C++; restore it there")
+    with _notes.reading():
+        on, fill, values = _notes.loads(note, allow_pickle=allow_pickle)
+        state = State(
+            [[Part(rows, _of_length(rows, own)) for rows, own in group] for group in fill],
+            outline.positions,
             [
                 Held(
-                    _load_keys(*held["keys"]),
-                    load(held["values"]),
-                    list(held["counts"]),
-                    list(held["dropped"]),
+                    held.rows.columns[0], _of_length(len(held.rows), own), held.counts, held.dropped
                 )
-                for held in snapshot["held"]
+                for held, own in zip(outline.held, values, strict=True)
             ],
         )
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        raise Error(f"the state is damaged: {error!r}") from None
+        options = outline.options | {"on": on}
+        to_outline(options, state)
+    return options, state
+
+
+def _of_length(rows: int, values: dict[str, Array]) -> dict[str, Array]:
+    for name, array in values.items():
+        if array.shape != (rows,):
+            raise ValueError(f"column {name!r} does not have {rows} rows")
+    return values

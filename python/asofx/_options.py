@@ -102,6 +102,15 @@ def compared_names(options: Mapping[str, object], side: str) -> list[str]:
     return on + by + names_in(get("available_on")) + names_in(get("revision"))
 
 
+def wanted_names(options: Mapping[str, object]) -> list[str] | None:
+    """The names of the right columns that a join reads; None for all."""
+    if (columns := options.get("columns")) is None:
+        return None
+    return (
+        compared_names(options, "right") + names_in(options.get("skip_nulls")) + names_in(columns)
+    )
+
+
 def override(shared: Mapping[str, Any], own: Mapping[str, Any]) -> dict[str, Any]:
     """One table's options over the shared ones. Its `right_on` leaves a shared `on` to the left."""
     merged = dict(shared)

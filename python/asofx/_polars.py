@@ -57,6 +57,16 @@ def extend(
         left.columns, left.height, keys, lambda at: _placed_column(left.to_series(at), "left"), how
     )
     kept, names, columns = outline.split(attach(outline.table))
-    series = sys.modules["polars"].Series
-    added = [series(column).alias(name) for name, column in zip(names, columns, strict=True)]
-    return (left if kept is None else left[kept]).hstack(added)
+    return (left if kept is None else left[kept]).hstack(_to_series(names, columns))
+
+
+def _to_series(names: list[str], columns: list[Column]) -> "list[pl.Series]":
+    import polars as pl
+
+    return [pl.Series(column).alias(name) for name, column in zip(names, columns, strict=True)]
+
+
+def to_frame(table: Table) -> "pl.DataFrame":
+    import polars as pl
+
+    return pl.DataFrame(_to_series(table.column_names, table.columns))

@@ -7,8 +7,8 @@ from typing import Any, Literal, Unpack
 from asofx import _core, _polars
 from asofx._errors import OptionError
 from asofx._index import Index
-from asofx._inputs import kind_of, to_table
-from asofx._join import _as_kind, _left_keys, _right_side
+from asofx._inputs import as_kind, kind_of, to_table
+from asofx._join import _left_keys, _right_side
 from asofx._options import Distance, Names, PassOptions, TableOptions, names_in, refuse_unknown
 
 _KEEP_THEIR_TYPE = (":min", ":max", ":first", ":last")
@@ -69,7 +69,7 @@ def window(
 
     kind = kind_of(type(left))
     if kind not in {"polars", "pandas"}:
-        return _as_kind(attach(to_table(left, "left")), kind)
+        return as_kind(attach(to_table(left, "left")), kind)
     on, by = _left_keys(right, options)
     if kind == "polars":
         return _polars.extend(left, on + by, attach, {})

@@ -5,8 +5,11 @@
 #include <cstddef>
 #include <exception>
 #include <functional>
+#include <string>
 #include <string_view>
+#include <utility>
 
+#include "asofx/checkpoint.hpp"
 #include "asofx/error.hpp"
 #include "asofx/options.hpp"
 #include "asofx/table.hpp"
@@ -70,6 +73,31 @@ template <class Call>
 auto run(const nb::dict& keywords, const Call& call) {
   return run(to_options(keywords), call);
 }
+
+inline std::string_view bytes_in(const nb::bytes& bytes) { return {bytes.c_str(), bytes.size()}; }
+
+/// The checkpoint of a stream or a merger, with a note.
+template <class Saved>
+nb::bytes save_with_note(Saved& saved, const nb::bytes& note) {
+  const std::string_view text = bytes_in(note);
+  const std::string checkpoint = without_gil([&] { return with_note(saved.save(), text); });
+  return nb::bytes(checkpoint.data(), checkpoint.size());
+}
+
+/// The stream or merger of a checkpoint, and its note.
+template <class Saved>
+nb::tuple restore_with_note(const nb::bytes& checkpoint) {
+  const std::string_view bytes = bytes_in(checkpoint);
+  std::string_view note;
+  Saved saved = without_gil([&] {
+    note = note_of(bytes);
+    return Saved::restore(with_note(std::string(bytes), ""));
+  });
+  return nb::make_tuple(std::move(saved), nb::bytes(note.data(), note.size()));
+}
+
+/// Takes what `asofx._scalars.to_value` gives, and borrows from it.
+Value to_value(nb::handle object);
 
 void bind_options(nb::module_& module);
 void bind_arrow(nb::class_<Column>& column, nb::class_<Table>& table);

@@ -74,23 +74,6 @@ void construct_index(Index* self, const Source& right, const nb::dict& keywords)
   new (self) Index(run(keywords, [&](const Options& options) { return Index(right, options); }));
 }
 
-/// Takes what `asofx._scalars.to_value` gives, and borrows from it.
-Value to_value(nb::handle object) {
-  if (object.is_none()) return std::nullopt;
-  if (nb::isinstance<nb::str>(object)) return utf8_of(object);
-  if (nb::isinstance<nb::float_>(object)) return nb::cast<double>(object);
-  if (nb::bytes bytes; nb::try_cast(object, bytes)) {
-    return std::string_view(bytes.c_str(), bytes.size());
-  }
-  if (nb::isinstance<nb::tuple>(object)) {
-    const auto bits = nb::cast<std::int64_t>(object[1]);
-    return {nb::cast<std::string_view>(object[0]), &bits, sizeof bits};
-  }
-  if (std::int64_t integer = 0; nb::try_cast(object, integer)) return integer;
-  if (std::uint64_t integer = 0; nb::try_cast(object, integer)) return integer;
-  throw Error(ErrorCode::out_of_range, "an integer does not fit 64 bits", {.side = Side::left});
-}
-
 std::optional<std::int64_t> find(const Index& index, nb::handle key, const nb::list& entity,
                                  const nb::dict& keywords, const nb::tuple& known_at) {
   std::vector<Value> values;
@@ -121,6 +104,22 @@ void bind_report(nb::module_& module) {
 }
 
 }  // namespace
+
+Value to_value(nb::handle object) {
+  if (object.is_none()) return std::nullopt;
+  if (nb::isinstance<nb::str>(object)) return utf8_of(object);
+  if (nb::isinstance<nb::float_>(object)) return nb::cast<double>(object);
+  if (nb::bytes bytes; nb::try_cast(object, bytes)) {
+    return std::string_view(bytes.c_str(), bytes.size());
+  }
+  if (nb::isinstance<nb::tuple>(object)) {
+    const auto bits = nb::cast<std::int64_t>(object[1]);
+    return {nb::cast<std::string_view>(object[0]), &bits, sizeof bits};
+  }
+  if (std::int64_t integer = 0; nb::try_cast(object, integer)) return integer;
+  if (std::uint64_t integer = 0; nb::try_cast(object, integer)) return integer;
+  throw Error(ErrorCode::out_of_range, "an integer does not fit 64 bits", {.side = Side::left});
+}
 
 void bind_calls(nb::module_& module) {
   bind_report(module);

@@ -49,13 +49,17 @@ std::pair<Table, std::vector<HeldRows>> merge(AsofMerger& merger, const Column& 
   return {std::move(result), merger.state().frames};
 }
 
-nb::list texts_of(const Column& column) {
-  nb::list texts;
-  for (std::int64_t row = 0; row < column.size(); ++row) {
-    const std::string_view text = column.text_at(row).value_or("");
-    texts.append(nb::bytes(text.data(), text.size()));
-  }
-  return texts;
+/// As `construct_merger` takes them.
+nb::dict options_of(const AsofMerger& merger) {
+  const MergerOptions& options = merger.options();
+  nb::dict found;
+  found["on"] = options.on;
+  found["n_dfs_per_group"] = options.n_dfs_per_group;
+  found["prefixes"] = options.prefixes;
+  found["allow_exact_matches"] = options.allow_exact_matches;
+  found["n_prev"] = options.n_prev;
+  found["n_prev_suffix_start"] = options.n_prev_suffix_start;
+  return found;
 }
 
 }  // namespace
@@ -68,8 +72,12 @@ void bind_merger(nb::module_& module) {
       .def_ro("dropped", &HeldRows::dropped);
   nb::class_<AsofMerger>(module, "Merger")
       .def("__init__", construct_merger)
-      .def("merge", merge, nb::arg(), nb::arg(), nb::arg().none(), nb::arg());
-  module.def("texts_of", texts_of);
+      .def("merge", merge, nb::arg(), nb::arg(), nb::arg().none(), nb::arg())
+      .def_prop_ro("options", options_of)
+      .def_prop_ro("positions", [](const AsofMerger& self) { return self.state().positions; })
+      .def_prop_ro("held", [](const AsofMerger& self) { return self.state().frames; })
+      .def("save", save_with_note<const AsofMerger>)
+      .def_static("restore", restore_with_note<AsofMerger>);
 }
 
 }  // namespace asofx::python

@@ -34,6 +34,12 @@ const char* exception_name(ErrorCode code) {
       return "AmbiguousMatchError";
     case ErrorCode::too_few_matches:
       return "TooFewMatchesError";
+    case ErrorCode::late_row:
+      return "LateRowError";
+    case ErrorCode::state_limit:
+      return "StateLimitError";
+    case ErrorCode::bad_checkpoint:
+      return "CheckpointError";
     case ErrorCode::invalid_data:
     case ErrorCode::interrupted:
       break;

@@ -123,6 +123,20 @@ Value to_value(const asofx_value& value) {
   return {format, value.data, value.size};
 }
 
+std::string_view to_bytes(const void* checkpoint, std::size_t size) {
+  const std::span bytes = to_span(static_cast<const char*>(checkpoint), size, "checkpoint");
+  return {bytes.data(), bytes.size()};
+}
+
+asofx_status give_checkpoint(asofx_checkpoint* out, asofx_error* error,
+                             const std::function<std::string()>& save) {
+  return guarded(error, [&] {
+    required(out, "out") = {};
+    auto* bytes = new std::string(save());
+    *out = {.data = bytes->data(), .size = bytes->size(), .private_data = bytes};
+  });
+}
+
 void check_report(const asofx_report* out) {
   if (out != nullptr) check_size(out->size, kFirstReportSize, "asofx_report");
 }

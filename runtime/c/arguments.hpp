@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "asofx/asofx.h"
@@ -33,6 +35,12 @@ Options to_options(const asofx_options* given, const SetOption& set = {});
 Column to_column(const asofx_array& array);
 Keys to_keys(const asofx_keys& keys);
 Value to_value(const asofx_value& value);
+
+std::string_view to_bytes(const void* checkpoint, std::size_t size);
+
+/// Hands over the bytes of `save()`.
+asofx_status give_checkpoint(asofx_checkpoint* out, asofx_error* error,
+                             const std::function<std::string()>& save);
 
 /// Refuses a report that cannot be written, before any work is done.
 void check_report(const asofx_report* out);

@@ -288,3 +288,8 @@ asofx_status asofx_find_known_at(const asofx_finder* finder, const asofx_value* 
                                       known_at != nullptr ? &clock : nullptr);
   });
 }
+
+void asofx_checkpoint_free(asofx_checkpoint* checkpoint) {
+  if (checkpoint != nullptr)
+    delete static_cast<std::string*>(std::exchange(*checkpoint, {}).private_data);
+}

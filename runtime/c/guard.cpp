@@ -36,6 +36,12 @@ asofx_status status_of(ErrorCode code) {
       return ASOFX_AMBIGUOUS;
     case ErrorCode::too_few_matches:
       return ASOFX_TOO_FEW_MATCHES;
+    case ErrorCode::late_row:
+      return ASOFX_LATE_ROW;
+    case ErrorCode::state_limit:
+      return ASOFX_STATE_LIMIT;
+    case ErrorCode::bad_checkpoint:
+      return ASOFX_BAD_CHECKPOINT;
   }
   return ASOFX_INTERNAL;
 }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "asofx/error.hpp"
 #include "asofx/merger.hpp"
 #include "runtime/c/arguments.hpp"
 
@@ -106,4 +107,24 @@ asofx_status asofx_merger_merge(asofx_merger* merger, const asofx_array* keys,
   });
   if (status != ASOFX_OK && out != nullptr) *out = {};
   return status;
+}
+
+asofx_status asofx_merger_save(const asofx_merger* merger, asofx_checkpoint* out,
+                               asofx_error* error) {
+  return give_checkpoint(out, error, [&] { return required(merger, "merger").merger.save(); });
+}
+
+asofx_status asofx_merger_restore(const void* checkpoint, size_t size, asofx_merger** out,
+                                  asofx_error* error) {
+  return guarded(error, [&] {
+    required(out, "out") = nullptr;
+    AsofMerger merger = AsofMerger::restore(to_bytes(checkpoint, size));
+    const std::size_t frames =
+        merger.options().n_dfs_per_group.value_or(merger.state().frames.size());
+    if (frames == 0) {
+      throw Error(ErrorCode::invalid_option,
+                  "the saved merger has neither n_dfs_per_group nor a first call; give it one");
+    }
+    *out = new asofx_merger{std::move(merger), frames};
+  });
 }

@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include "asofx/checkpoint.hpp"
 #include "asofx/error.hpp"
 #include "runtime/support/text.hpp"
 
@@ -23,10 +24,22 @@ constexpr std::string_view kMagic =
 constexpr std::size_t kLengthAt = 8;
 constexpr std::size_t kChecksumAt = 16;
 constexpr std::size_t kContentAt = 24;
+constexpr std::size_t kNoteSizeAt = 40;
+constexpr std::size_t kNoteAt = 48;
 
 std::int64_t checksum_of(std::string_view checkpoint) {
   const std::string_view content = checkpoint.substr(kContentAt);
   return static_cast<std::int64_t>(XXH3_64bits(content.data(), content.size()));
+}
+
+void put(std::int64_t value, std::string& checkpoint, std::size_t at) {
+  std::memcpy(&checkpoint[at], &value, sizeof value);
+}
+
+std::string sealed(std::string checkpoint) {
+  put(std::ssize(checkpoint), checkpoint, kLengthAt);
+  put(checksum_of(checkpoint), checkpoint, kChecksumAt);
+  return checkpoint;
 }
 
 [[noreturn]] void fail(const std::string& message) {
@@ -49,6 +62,7 @@ CheckpointWriter::CheckpointWriter(CheckpointKind kind) : bytes_(kMagic) {
   bytes_.resize(kContentAt);
   integer(kCheckpointVersion);
   integer(static_cast<std::int64_t>(kind));
+  text("");  // The note.
 }
 
 void CheckpointWriter::require_room(std::int64_t size) const {
@@ -88,16 +102,9 @@ void CheckpointWriter::options(const Options& options) {
   }
 }
 
-std::string CheckpointWriter::finish() {
-  const std::int64_t length = std::ssize(bytes_);
-  const std::int64_t checksum = checksum_of(bytes_);
-  std::memcpy(&bytes_[kLengthAt], &length, sizeof length);
-  std::memcpy(&bytes_[kChecksumAt], &checksum, sizeof checksum);
-  return std::move(bytes_);
-}
+std::string CheckpointWriter::finish() { return sealed(std::move(bytes_)); }
 
-CheckpointReader::CheckpointReader(std::string_view checkpoint, CheckpointKind kind)
-    : rest_(checkpoint) {
+CheckpointReader::CheckpointReader(std::string_view checkpoint) : rest_(checkpoint) {
   const std::int64_t size = std::ssize(checkpoint);
   if (!kMagic.starts_with(checkpoint.substr(0, kMagic.size())))
     fail("this is not an asofx checkpoint; give the bytes that save() returned");
@@ -119,10 +126,15 @@ CheckpointReader::CheckpointReader(std::string_view checkpoint, CheckpointKind k
                 ", and this asofx reads up to ", kCheckpointVersion, "; upgrade asofx"));
   }
   if (version < 1) refuse(concat("there is no format version ", version));
-  const auto wanted = static_cast<std::int64_t>(kind);
-  if (const std::int64_t found = integer(); found != wanted)
+  kind_ = integer();
+  note_ = bytes(integer());
+}
+
+CheckpointReader::CheckpointReader(std::string_view checkpoint, CheckpointKind kind)
+    : CheckpointReader(checkpoint) {
+  if (const auto wanted = static_cast<std::int64_t>(kind); kind_ != wanted)
     fail(
-        concat("this is a checkpoint of ", name_of_kind(found), ", not of ", name_of_kind(wanted)));
+        concat("this is a checkpoint of ", name_of_kind(kind_), ", not of ", name_of_kind(wanted)));
 }
 
 std::string_view CheckpointReader::bytes(std::int64_t items, std::int64_t width) {
@@ -173,3 +185,20 @@ void CheckpointReader::refuse(std::string_view what) {
 }
 
 }  // namespace asofx::detail
+
+namespace asofx {
+
+std::string_view note_of(std::string_view checkpoint) {
+  return detail::CheckpointReader(checkpoint).note();
+}
+
+std::string with_note(std::string checkpoint, std::string_view note) {
+  const std::size_t old_size = note_of(checkpoint).size();
+  if (std::cmp_greater(checkpoint.size() - old_size + note.size(), detail::kMaxCheckpointBytes))
+    detail::refuse_size();
+  checkpoint.replace(detail::kNoteAt, old_size, note);
+  detail::put(std::ssize(note), checkpoint, detail::kNoteSizeAt);
+  return detail::sealed(std::move(checkpoint));
+}
+
+}  // namespace asofx

@@ -47,6 +47,10 @@ class CheckpointReader {
  public:
   /// Checks the envelope. `checkpoint` must outlive the reader.
   CheckpointReader(std::string_view checkpoint, CheckpointKind kind);
+  /// Of any kind.
+  explicit CheckpointReader(std::string_view checkpoint);
+
+  [[nodiscard]] std::string_view note() const { return note_; }
 
   std::int64_t integer();
   /// An integer from 0 up to the bytes that remain: for a number of things that follow.
@@ -67,6 +71,8 @@ class CheckpointReader {
 
  private:
   std::string_view rest_;
+  std::int64_t kind_ = 0;
+  std::string_view note_;
 };
 
 }  // namespace asofx::detail

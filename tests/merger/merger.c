@@ -34,6 +34,18 @@ static void carries_rows_and_survives_a_refusal(void) {
                asofx_merger_merge(NULL, &INTEGERS(25), &table, 1, NULL, 0, NULL, &out, &error));
   CHECK(table.release == NULL);
 
+  asofx_checkpoint saved;
+  CHECK_OK(asofx_merger_save(merger, &saved, &error));
+  asofx_merger_free(merger);
+  CHECK_STATUS(ASOFX_BAD_CHECKPOINT,
+               asofx_merger_restore(saved.data, saved.size - 1, &merger, &error));
+  CHECK_MESSAGE("truncated");
+  CHECK(merger == NULL);
+  CHECK_OK(asofx_merger_restore(saved.data, saved.size, &merger, &error));
+  asofx_checkpoint_free(&saved);
+  CHECK(saved.data == NULL);
+  CHECK_STATUS(ASOFX_INVALID_ARGUMENT, asofx_merger_save(NULL, &saved, &error));
+
   table = frame(INTEGERS(40), INTEGERS(4));
   CHECK_OK(asofx_merger_merge(merger, &INTEGERS(25, 45), &table, 1, NULL, 0,
                               ASOFX_OPTIONS({"threads", "1"}), &out, &error));

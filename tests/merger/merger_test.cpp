@@ -353,6 +353,7 @@ TEST(MergerProperty, AnyAllowedSplitGivesTheOneCallResult) {
         return std::pair(from, known);
       });
       if (dice.one_in(3)) merger = AsofMerger(trial.options, merger.state());
+      if (dice.one_in(3)) merger = AsofMerger::restore(merger.save());
     }
   });
 }

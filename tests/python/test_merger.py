@@ -237,7 +237,7 @@ def test_missing_keys_are_refused(keys):
 
 
 def restored(merger):
-    return pickle.loads(pickle.dumps(merger))
+    return AsofMerger.restore(merger.save())
 
 
 def arrow(values, kind=None):
@@ -271,6 +271,8 @@ VALUES = KEYS | {
     "string": pd.array(["a", None, "c", "d"], "string[python]"),
     "anything": pd.Series([(1,), {"a": 1}, decimal.Decimal(3), "d"], dtype=object),
     "ordered": pd.Categorical(WORDS, WORDS[::-1], ordered=True),
+    "scalars": pd.Series([datetime.date(2024, 1, 1), b"\xff", np.float32(1), pd.NA], dtype=object),
+    "bins": pd.cut([1, 2, 3, 4], 2),
     "period": TIMES.to_period("h"),
     "interval": pd.interval_range(0, 4),
     "sparse": pd.arrays.SparseArray([1.0, np.nan, 3.0, 4.0]),
@@ -376,20 +378,47 @@ def test_foreign_state_is_refused():
     for snapshot, message in [
         (AsofMerger("t", n_prev=[1])._conf, "n_prev"),
         (AsofMerger("u")._conf, "on='u'"),
-        (object(), "not the state"),
-        (state | {"version": 2}, "version 2"),
-        (state | {"held": [{}]}, "damaged"),
-        (state | {"held": [state["held"][0] | {"counts": [9]}]}, "damaged"),
+        ({"on": "t"}, "not an asofx checkpoint"),
+        (pickle.dumps(merger), "not an asofx checkpoint"),
+        (state[:-1], "truncated"),
+        (state[:-1] + b"x", "altered"),
     ]:
-        with pytest.raises(asofx.Error, match=message):
+        with pytest.raises(asofx.CheckpointError, match=message):
             merger._conf = snapshot
-    assert merger._conf == state
+    assert merger._conf == state == merger.save()
 
 
-def test_a_pickle_of_version_1_opens():
-    stored = (HERE / "merger-state-1.pickle").read_bytes()
-    assert not re.search(b"numpy|pandas|asofx[.]", stored)
-    merged = pickle.loads(stored).merge(
+@pytest.mark.parametrize(
+    ("note", "message"),
+    [
+        (b"", "saved from C"),
+        (b"{", "damaged"),
+        (b'["eval", "1"]', "damaged"),
+        (b'["list","t",["list"],["list"]]', "damaged"),
+        (b'["list","t",["list"],["list",["dict","v",["objects",1]]]]', "does not have 3 rows"),
+    ],
+)
+def test_a_bad_note_under_a_right_checksum_is_refused(note, message):
+    merger = AsofMerger("t")
+    merge(merger, [30], X)
+    outline, _ = asofx._core.Merger.restore(merger.save())
+    with pytest.raises(asofx.CheckpointError, match=message):
+        AsofMerger.restore(outline.save(note))
+
+
+def test_objects_without_a_plain_form_are_unpickled_only_on_request():
+    merger = AsofMerger("t")
+    merge(merger, [30], frame([10], [Path("a")]))
+    with pytest.raises(asofx.CheckpointError, match="allow_pickle=True"):
+        AsofMerger.restore(merger.save())
+    allowed = AsofMerger.restore(merger.save(), allow_pickle=True)
+    for resumed in (allowed, pickle.loads(pickle.dumps(merger))):
+        assert merge(resumed, [40], pd.DataFrame()) == [(Path("a"),)]
+
+
+def test_a_checkpoint_of_version_1_opens():
+    stored = (HERE.parent / "checkpoint" / "samples" / "python-merger-1.bin").read_bytes()
+    merged = AsofMerger.restore(stored).merge(
         np.array([35, 35], "M8[s]"), df_groups=[[pd.DataFrame()]] * 2, combinations=[0, 1]
     )
     assert list(merged) == ["t", "x_v_1", "x_v_0", "x_o_1", "x_o_0"]

@@ -132,8 +132,14 @@ def from_payload(like: Array, gathered: Column, *, complete: bool, promote: bool
     if isinstance(like, pd.Categorical):
         codes: Any = _release(gathered, like.codes.dtype, -1)
         return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
-    ticks = _release(gathered, np.dtype("m8[ns]"), "NaT").view(np.int64)
-    return pd.array(ticks, dtype, copy=False) if dtype.kind == "M" else type(like)(ticks, dtype)
+    return from_ticks(_release(gathered, np.dtype("m8[ns]"), "NaT").view(np.int64), dtype)
+
+
+def from_ticks(ticks: NDArray[np.int64], dtype: Any) -> Array:
+    """Zoned timestamps or periods from their `asi8`."""
+    if dtype.kind == "M":
+        return pd.array(ticks, dtype, copy=False)
+    return dtype.construct_array_type()(ticks, dtype)
 
 
 def _with_gaps(values: NDArray[Any], missing: NDArray[np.bool_], *, promote: bool) -> Array:

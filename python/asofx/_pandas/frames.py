@@ -17,7 +17,7 @@ from asofx._unscanned import UnscannedKeys
 KeyNames = tuple[list[str], list[str]]
 
 
-class _Fields:
+class Fields:
     """A frame's columns by name, then the levels of its index that are named as keys."""
 
     def __init__(self, frame: pd.DataFrame, side: Side, keys: Collection[str]) -> None:
@@ -27,18 +27,35 @@ class _Fields:
         self.labels: list[Any] = labels_of(frame.columns)
         self._width = len(self.labels)
         self.names = [str(label) for label in self.labels]
-        levels: list[Any] = [
-            level for level in frame.index.names if str(level) in keys and level not in self.labels
+        self._levels = [
+            level
+            for level, label in enumerate(frame.index.names)
+            if str(label) in keys and label not in self.labels
         ]
-        self.labels += levels
-        self.names += map(str, levels)
+        self.labels += [frame.index.names[level] for level in self._levels]
+        self.names += map(str, self.labels[self._width :])
+
+    def add_index(self) -> list[tuple[str, Any]]:
+        """Adds the other levels too. Returns each level's field, by name, and its label."""
+        labels = self._frame.index.names
+        for level, label in enumerate(labels):
+            if level not in self._levels:
+                self._levels.append(level)
+                self.labels.append(label)
+                self.names.append(f"index level {level} (asofx)")
+        return [
+            (self.names[self._width + self._levels.index(level)], label)
+            for level, label in enumerate(labels)
+        ]
 
     def array(self, at: int) -> arrays.Array:
         if at not in self._arrays:
             self._arrays[at] = (
                 arrays.array_at(self._frame, at)
                 if at < self._width
-                else arrays.unwrap(self._frame.index.get_level_values(self.labels[at]))
+                else arrays.unwrap(
+                    self._frame.index._get_level_values(self._levels[at - self._width])
+                )  # type: ignore[attr-defined]
             )
         return self._arrays[at]
 
@@ -77,7 +94,7 @@ def to_table(
     frame: pd.DataFrame, side: Side, wanted: Collection[str] | None, keys: Collection[str] = ()
 ) -> Table:
     """The frame in Arrow's types."""
-    fields = _Fields(frame, side, keys)
+    fields = Fields(frame, side, keys)
 
     def convert(at: int, name: str) -> Column:
         if wanted is not None and name not in wanted:
@@ -94,7 +111,7 @@ def _outline(
     unscanned: UnscannedKeys | None = None,
 ) -> LeftOutline:
     names = keys[0] + keys[1]
-    fields = _Fields(left, "left", names)
+    fields = Fields(left, "left", names)
 
     def column_at(at: int) -> Column:
         return fields.key(at, unscanned if fields.names[at] in keys[0] else None)
@@ -108,7 +125,7 @@ def _result(left: pd.DataFrame, kept: Any, added: list[Any], labels: list[Any]) 
     return extend(left, left.index, added, with_labels(left.columns, labels))
 
 
-def _attached(
+def attached_names(
     names: list[str], left: KeyNames, right: KeyNames, options: Mapping[str, Any]
 ) -> list[str]:
     """The names of the columns that a join takes from a right side, in order."""
@@ -119,7 +136,7 @@ def _attached(
     return [name for name in names if name not in shared]
 
 
-class _Layout:
+class Layout:
     """The columns that one right side adds: each attached one for each row found, then `add`."""
 
     def __init__(self, attached: list[str], options: Mapping[str, Any]) -> None:
@@ -147,9 +164,9 @@ class FrameSide:
     ) -> None:
         compared = compared_names(options, "right")
         skip_nulls = names_in(options.get("skip_nulls"))
-        fields = self._fields = _Fields(right, "right", compared)
+        fields = self._fields = Fields(right, "right", compared)
         keys = key_names(options, "right")
-        attached = _attached(fields.names, left_keys, keys, options)
+        attached = attached_names(fields.names, left_keys, keys, options)
         self._arrays: dict[str, arrays.Array] = {}
         self._by_row: set[str] = set()
         columns = []
@@ -171,7 +188,7 @@ class FrameSide:
         extra = [] if self._by_row.isdisjoint(attached) else [f"{ROW_NUMBERS}{position}"]
         table = Table.of(fields.names + extra, columns + [row_numbers(len(right)) for _ in extra])
         self.prepared: Prepared = table, {**options, "columns": extra + attached}, report
-        self.layout = _Layout(extra + attached, options)
+        self.layout = Layout(extra + attached, options)
         self._row_columns = len(extra) * self.layout.found
 
     def restore(self, names: list[str], gathered: list[Column]) -> tuple[list[Any], list[Any]]:
@@ -203,8 +220,8 @@ class ArrowSide:
         schema: pd.DataFrame | None,
     ) -> None:
         self.prepared = prepared
-        self.layout = _Layout(_attached(names, left_keys, keys, prepared[1]), prepared[1])
-        self._fields = None if schema is None else _Fields(schema, "right", names)
+        self.layout = Layout(attached_names(names, left_keys, keys, prepared[1]), prepared[1])
+        self._fields = None if schema is None else Fields(schema, "right", names)
 
     def restore(self, names: list[str], gathered: list[Column]) -> tuple[list[Any], list[Any]]:
         """The labels and arrays of this side's part of the result."""
