@@ -14,6 +14,7 @@ class Index:
     """A right side prepared once, which stands in for it in `join` and `match`.
 
     It is immutable: threads may share it, and later changes to its source do not reach it.
+    A table's index pickles as that table, and is prepared again on loading.
 
     Args:
         right: A table, or an array of keys. Only a table's index serves `join`.
@@ -43,6 +44,7 @@ class Index:
     ) -> None:
         refuse_unknown("Index", options, PassOptions.__optional_keys__)
         kind = kind_of(type(right))
+        self._source: tuple[_core.Table, dict[str, Any]] | None = None
         self._keys: tuple[list[str], list[str]] = ([], [])
         self._names: list[str] = []
         self._pandas_schema: Any = None  # An empty frame with the source's labels and dtypes.
@@ -53,7 +55,6 @@ class Index:
             self._prepared = _core.Index(to_keys(right, by, "right", **bound), options)
             return
         named = {"on": on, "by": by, **bound, **options}
-        self._keys = key_names(named, "right")
         if kind == "pandas":
             from asofx._pandas import frames
 
@@ -63,8 +64,25 @@ class Index:
             table = to_table({name: copy.copy(values) for name, values in right.items()}, "right")
         else:
             table = to_table(right, "right")
+        self._prepare(table, named)
+
+    def _prepare(self, table: _core.Table, options: dict[str, Any]) -> None:
+        self._source = table, options
+        self._keys = key_names(options, "right")
         self._names = table.column_names
-        self._prepared = _core.Index(table, named)
+        self._prepared = _core.Index(table, options)
+
+    def __getstate__(self) -> tuple[Any, dict[str, Any], Any]:
+        if self._source is None:
+            raise TypeError("an Index of arrays keeps no copy to pickle; prepare one from a table")
+        import pyarrow as pa
+
+        table, options = self._source
+        return pa.table(table), options | {"instruction_set": None}, self._pandas_schema
+
+    def __setstate__(self, state: tuple[Any, dict[str, Any], Any]) -> None:
+        table, options, self._pandas_schema = state
+        self._prepare(_core.Table.from_arrow(table), options)
 
     def find(
         self, key: object, *entity: object, known_at: object = None, **options: Unpack[FindOptions]

@@ -1,5 +1,6 @@
 """`join` between every pair of libraries."""
 
+import pickle
 from datetime import UTC, date, datetime
 from decimal import Decimal
 
@@ -259,3 +260,12 @@ def test_unlike_objects_are_never_forced_into_one_type(values):
         asofx.Index(right, on="t")
     alike = left.assign(v=pd.Series([values[0], None], dtype=object))
     assert asofx.join(left, asofx.Index(alike, on="t"))["v"][0] == values[0]
+
+
+def test_an_index_of_a_table_pickles():
+    right = pd.DataFrame({"t": [4, 1, 2], "s": pd.Categorical(list("aba")), "v": [7, 8, 9]})
+    left = pd.DataFrame({"t": [3, 5], "s": ["a", "c"]})
+    index = pickle.loads(pickle.dumps(asofx.Index(right, on="t", by="s")))
+    pd.testing.assert_frame_equal(asofx.join(left, index), asofx.join(left, right, on="t", by="s"))
+    with pytest.raises(TypeError, match="from a table"):
+        pickle.dumps(asofx.Index([1, 2]))

@@ -50,12 +50,11 @@ class Fields:
 
     def array(self, at: int) -> arrays.Array:
         if at not in self._arrays:
+            index: Any = self._frame.index  # Its public method takes a number for a level's name.
             self._arrays[at] = (
                 arrays.array_at(self._frame, at)
                 if at < self._width
-                else arrays.unwrap(
-                    self._frame.index._get_level_values(self._levels[at - self._width])
-                )  # type: ignore[attr-defined]
+                else arrays.unwrap(index._get_level_values(self._levels[at - self._width]))
             )
         return self._arrays[at]
 
