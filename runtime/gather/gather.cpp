@@ -103,16 +103,14 @@ std::vector<Column> Gather::finish(RowSpan rows, const Array& present, bool null
   return columns;
 }
 
-std::vector<Column> take_columns(Sources sources, RowSpan rows, std::int64_t limit,
-                                 Scheduler& scheduler, bool nullable) {
-  const Gather gather(std::move(sources), std::ssize(rows), scheduler);
+void Gather::write_all(RowSpan rows, std::int64_t limit) const {
   const auto is_bad = [&](std::int64_t row) { return row < -1 || row >= limit; };
-  const bool all_known = scheduler.for_each_block(std::ssize(rows), [&](Range range, Worker&) {
+  const bool all_known = scheduler_.for_each_block(std::ssize(rows), [&](Range range, Worker&) {
     const kernels::Bounds bounds =
-        scheduler.kernels().bounds(&rows[range.begin], static_cast<std::size_t>(range.size()));
+        scheduler_.kernels().bounds(&rows[range.begin], static_cast<std::size_t>(range.size()));
     if (is_bad(bounds.lowest) || is_bad(bounds.highest)) return false;
-    RowBlock block(scheduler.kernels(), &rows[range.begin], range.size());
-    gather.write(range, block);
+    RowBlock block(scheduler_.kernels(), &rows[range.begin], range.size());
+    write(range, block);
     return true;
   });
   if (!all_known) {
@@ -121,8 +119,29 @@ std::vector<Column> take_columns(Sources sources, RowSpan rows, std::int64_t lim
                 concat("cannot take row ", *bad, " from a table of ", limit, " rows"),
                 {.row = bad - rows.begin()});
   }
+}
+
+std::vector<Column> take_columns(Sources sources, RowSpan rows, std::int64_t limit,
+                                 Scheduler& scheduler, bool nullable) {
+  const Gather gather(std::move(sources), std::ssize(rows), scheduler);
+  gather.write_all(rows, limit);
   const Array present = gather.present();
   return gather.finish(rows, present, nullable || present.null_count != 0);
+}
+
+std::vector<NamedColumn> take_named(std::vector<NamedColumn> named, RowSpan rows,
+                                    std::int64_t limit, Scheduler& scheduler) {
+  std::vector<Column> columns;
+  columns.reserve(named.size());
+  for (const NamedColumn& each : named) columns.push_back(each.column);
+  columns = take_columns(columns, rows, limit, scheduler);
+  for (std::size_t i = 0; i < named.size(); ++i) named[i].column = columns[i];
+  return named;
+}
+
+Column row_numbers(const Buffer<std::int64_t>& rows, Array present) {
+  add_buffer(present, rows);
+  return make_column(Type::of("l"), std::move(present));
 }
 
 Column with_one_dictionary(const Column& column, Scheduler& scheduler) {

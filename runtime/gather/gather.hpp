@@ -30,6 +30,9 @@ class Gather {
   /// Tasks call this at once on disjoint ranges. A range may be written again.
   void write(Range range, RowBlock& block) const;
 
+  /// Writes all rows, each of which is -1 or less than `limit`, or this throws.
+  void write_all(RowSpan rows, std::int64_t limit) const;
+
   /// Once every row is written: an array of the result's length whose one buffer tells which rows
   /// were not -1.
   [[nodiscard]] Array present() const;
@@ -62,6 +65,13 @@ inline std::vector<Column> take_columns(std::span<const Column> columns, RowSpan
                                         bool nullable = false) {
   return take_columns(prepare_sources(columns, scheduler), rows, limit, scheduler, nullable);
 }
+
+/// The same, keeping the names.
+std::vector<NamedColumn> take_named(std::vector<NamedColumn> named, RowSpan rows,
+                                    std::int64_t limit, Scheduler& scheduler);
+
+/// Row numbers as a column. `present` is as `Gather::present` gives it.
+Column row_numbers(const Buffer<std::int64_t>& rows, Array present);
 
 /// The same values, but if its chunks have different dictionaries, with one for them all. That
 /// saves merging them for each gather.

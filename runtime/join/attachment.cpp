@@ -6,15 +6,6 @@
 #include "runtime/options/names.hpp"
 
 namespace asofx::detail {
-namespace {
-
-Column row_numbers(const Buffer<std::int64_t>& rows, Array present) {
-  add_buffer(present, rows);
-  return make_column(Type::of("l"), std::move(present));
-}
-
-}  // namespace
-
 Attachment::Attachment(SideColumns left, const Table& right, const IndexData* index,
                        const Options& options, ResultNames& names)
     : left_(std::move(left)),

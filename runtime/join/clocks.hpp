@@ -28,7 +28,7 @@ inline bool stops_at_end(const Options& options, const Distance& offset, bool ha
 /// The right side's greatest key in common form, if it has one.
 inline std::optional<std::int64_t> last_key(kernels::Bounds natural, const KeyMap& map) {
   if (natural.lowest > natural.highest) return std::nullopt;
-  return static_cast<std::int64_t>(std::clamp<Int128>(map(natural.highest), INT64_MIN, INT64_MAX));
+  return clamp_int64(map(natural.highest));
 }
 
 }  // namespace asofx::detail

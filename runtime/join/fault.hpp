@@ -28,6 +28,11 @@ class FirstFault {
 
   void reset() { row_ = INT64_MAX; }
 
+  [[nodiscard]] std::optional<std::int64_t> row() const {
+    const std::int64_t first = row_;
+    return first != INT64_MAX ? std::optional(first) : std::nullopt;
+  }
+
   /// Throws the fault, if there was one, at that row of this left column.
   void raise(std::string_view column) const {
     if (const std::int64_t row = row_; row != INT64_MAX)

@@ -30,16 +30,6 @@ struct RightRef {
   const Options* options;
 };
 
-std::vector<NamedColumn> take_named(std::vector<NamedColumn> named, RowSpan rows,
-                                    std::int64_t limit, Scheduler& scheduler) {
-  std::vector<Column> columns;
-  columns.reserve(named.size());
-  for (const NamedColumn& each : named) columns.push_back(each.column);
-  columns = take_columns(columns, rows, limit, scheduler);
-  for (std::size_t i = 0; i < named.size(); ++i) named[i].column = columns[i];
-  return named;
-}
-
 /// Calls step(i) for each right side. If there are several, an error says which it is about.
 template <class Step>
 void for_each_right(std::span<const RightRef> rights, Step step) {

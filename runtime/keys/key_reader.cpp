@@ -112,11 +112,12 @@ void KeyReader::check(std::string_view order_remedy) const {
   if (first_null && null_keys_ == NullKeys::error)
     refuse_null_keys(description_, first_null, nulls);
   if (first_unfit) refuse_unfit_key(description_, first_unfit);
-  if (first_fall && !order_remedy.empty()) {
-    throw Error(ErrorCode::unsorted,
-                concat("the key is less than the one before it; ", order_remedy),
-                description_.place(first_fall));
-  }
+  if (first_fall && !order_remedy.empty()) refuse_unsorted(*first_fall, order_remedy);
+}
+
+void KeyReader::refuse_unsorted(std::int64_t row, std::string_view remedy) const {
+  throw Error(ErrorCode::unsorted, concat("the key is less than the one before it; ", remedy),
+              description_.place(row));
 }
 
 void KeyReader::require_order(Scheduler& scheduler) const {
@@ -126,8 +127,7 @@ void KeyReader::require_order(Scheduler& scheduler) const {
         KeyScratch scratch;
         return read_ordered(rows, {0, size()}, scratch) != nullptr;
       });
-  if (!in_order)
-    check("require_sorted asks for keys in order, so sort this side or drop that option");
+  if (!in_order) check(kSortedRemedy);
 }
 
 void KeyReader::refuse() const {

@@ -88,6 +88,10 @@ class KeyReader {
   /// Throws as `check` does for `require_sorted`, but passes keys that are in order in parallel.
   void require_order(Scheduler& scheduler) const;
 
+  /// Throws as `require_order` does for this row.
+  [[noreturn]] void refuse_unsorted(std::int64_t row,
+                                    std::string_view remedy = kSortedRemedy) const;
+
   /// Throws as `check` does, once reading has met a refused key.
   [[noreturn]] void refuse() const;
 
@@ -95,6 +99,8 @@ class KeyReader {
   [[nodiscard]] kernels::Bounds natural_bounds(Scheduler& scheduler) const;
 
  private:
+  static constexpr std::string_view kSortedRemedy =
+      "require_sorted asks for keys in order, so sort this side or drop that option";
   KeyBlock read_natural(Range rows, KeyScratch& scratch) const;
 
   const ColumnData& column_;

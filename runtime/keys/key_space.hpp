@@ -2,6 +2,7 @@
 
 // How the keys of two sides compare: both are mapped to one *common* int64 form.
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -16,6 +17,10 @@ namespace asofx::detail {
 using Int128 = __int128;
 
 inline bool fits_int64(Int128 value) { return value >= INT64_MIN && value <= INT64_MAX; }
+
+inline std::int64_t clamp_int64(Int128 value) {
+  return static_cast<std::int64_t>(std::clamp<Int128>(value, INT64_MIN, INT64_MAX));
+}
 
 inline Int128 floor_divide(Int128 value, std::int64_t divisor) {
   // Wide division is a library call; nearly all values are narrow.

@@ -5,37 +5,20 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <type_traits>
 
-#include "runtime/options/spelling.hpp"
+#include "runtime/options/list.hpp"
 #include "runtime/support/dispatch.hpp"
 
 namespace asofx {
 namespace {
 
 using detail::concat;
+using detail::entry;
 using detail::kNames;
 using detail::OptionValues;
-using detail::quote;
 using detail::refuse_option;
-using detail::Spelling;
 
-struct Entry {
-  OptionInfo info;
-  void (*set)(Options&, OptionValues);
-  std::vector<std::string> (*get)(const Options&);
-};
-
-/// The placeholder defaults to the member's choices.
-template <auto kMember>
-constexpr Entry entry(std::string_view name, std::string_view placeholder, std::string_view help) {
-  using Spelled = Spelling<std::remove_cvref_t<decltype(Options().*kMember)>>;
-  return {{name, Spelled::kKind, placeholder.empty() ? Spelled::kChoices : placeholder, help},
-          [](Options& options, OptionValues values) { options.*kMember = Spelled::from(values); },
-          [](const Options& options) { return Spelled::to(options.*kMember); }};
-}
-
-constexpr std::array kEntries{
+constexpr detail::OptionList kOptions(std::array{
     entry<&Options::on>("on", "COLUMN", "Key column of both sides"),
     entry<&Options::left_on>("left_on", "COLUMN", "Key column of the left side"),
     entry<&Options::right_on>("right_on", "COLUMN", "Key column of the right side"),
@@ -93,29 +76,12 @@ constexpr std::array kEntries{
     entry<&Options::block_rows>("block_rows", "N", "Rows that a kernel takes at once, for testing"),
     entry<&Options::task_rows>("task_rows", "N",
                                "Fewest rows worth a task of their own, for testing"),
-};
-
-constexpr auto kInfos = [] {
-  std::array<OptionInfo, kEntries.size()> infos{};
-  std::ranges::transform(kEntries, infos.begin(), &Entry::info);
-  return infos;
-}();
+});
 
 template <class Enum>
 void validate_enum(std::string_view name, Enum value) {
   if (static_cast<std::size_t>(value) > detail::kLastValue<Enum>)
     refuse_option(concat(name, " must be one of ", kNames<Enum>));
-}
-
-const Entry& find_entry(std::string_view name) {
-  const auto* found =
-      std::ranges::find(kEntries, name, [](const Entry& known) { return known.info.name; });
-  if (found == kEntries.end()) {
-    refuse_option(
-        concat("there is no option ", quote(name), "; choose from ",
-               detail::list_names(kInfos, ", ", [](const OptionInfo& info) { return info.name; })));
-  }
-  return *found;
 }
 
 void validate_rows_found(const Options& options) {
@@ -142,19 +108,14 @@ void validate_rows_found(const Options& options) {
 
 }  // namespace
 
-std::span<const OptionInfo> option_list() { return kInfos; }
+std::span<const OptionInfo> option_list() { return kOptions.infos(); }
 
 std::vector<std::string> get_option(const Options& options, std::string_view name) {
-  return find_entry(name).get(options);
+  return kOptions.get(options, name);
 }
 
 void set_option(Options& options, std::string_view name, OptionValues values) {
-  const Entry& found = find_entry(name);
-  try {
-    found.set(options, values);
-  } catch (const Error& error) {
-    refuse_option(concat(name, ": ", error.what()));
-  }
+  kOptions.set(options, name, values);
 }
 
 void set_option(Options& options, std::string_view name, std::string_view value) {

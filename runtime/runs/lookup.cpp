@@ -15,7 +15,7 @@ void rank_in_runs(const RunView& view, const RunBlock& runs, const std::int64_t*
   Block<bool> below_all;
   for (std::int64_t i = 0; i < runs.size; ++i) {
     const Int128 probe = view.map.floor_inverse(Int128{keys[i]} - (rank == Rank::below ? 1 : 0));
-    probes[i] = static_cast<std::int64_t>(std::clamp<Int128>(probe, INT64_MIN, INT64_MAX));
+    probes[i] = clamp_int64(probe);
     below_all[i] = probe < INT64_MIN;
   }
   view.runs.rank(kernels, runs, probes.data(), Rank::through, out);

@@ -48,10 +48,7 @@ struct RunView {
   template <int kStep>
   [[nodiscard]] std::int64_t nearest_available(Range range, std::int64_t known_at) const {
     const Int128 time = clock_map.is_identity() ? known_at : clock_map.floor_inverse(known_at);
-    return time < INT64_MIN
-               ? -1
-               : history->nearest_available<kStep>(
-                     range, static_cast<std::int64_t>(std::min<Int128>(time, INT64_MAX)));
+    return time < INT64_MIN ? -1 : history->nearest_available<kStep>(range, clamp_int64(time));
   }
 
   /// The first position from `begin` on with the key, revision and availability of `position`.
