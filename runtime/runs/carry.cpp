@@ -21,10 +21,11 @@ std::int64_t farthest_within(const kernels::Selection& selection, std::int64_t k
     return match == row;
   };
   if (is_within(limit)) return limit;
-  for (std::int64_t middle = std::midpoint(key, limit); middle != key;
-       middle = std::midpoint(key, limit))
-    (is_within(middle) ? key : limit) = middle;
-  return key;
+  std::int64_t farthest = key;
+  for (std::int64_t middle = std::midpoint(farthest, limit); middle != farthest;
+       middle = std::midpoint(farthest, limit))
+    (is_within(middle) ? farthest : limit) = middle;
+  return farthest;
 }
 
 /// The stretches of equal keys in a run, where one row is in force for each key.
