@@ -2,6 +2,7 @@
 
 // IWYU pragma: begin_exports
 #include "asofx/audit.hpp"
+#include "asofx/carry.hpp"
 #include "asofx/error.hpp"
 #include "asofx/join.hpp"
 #include "asofx/merger.hpp"

@@ -8,6 +8,7 @@
 from typing import TYPE_CHECKING
 
 from asofx._audit import Findings, audit, explain
+from asofx._carry import carry
 from asofx._core import Report, Table, instruction_sets, set_cache_limit, version
 from asofx._errors import (
     AmbiguousMatchError,
@@ -30,12 +31,17 @@ from asofx._options import get_option, rows_found
 from asofx._window import window
 
 if TYPE_CHECKING:
+    from asofx import dask as dask
     from asofx._merger import AsofMerger as AsofMerger
     from asofx._pandas.merge import merge_asof as merge_asof
 else:
 
     def __getattr__(name: str) -> object:
         # pandas is optional and slow to import, so it waits for the first use.
+        if name == "dask":
+            from importlib import import_module
+
+            return import_module("asofx.dask")
         if name == "AsofMerger":
             from asofx._merger import AsofMerger
 
@@ -68,6 +74,7 @@ __all__ = [
     "TypeMismatchError",
     "UnsortedError",
     "audit",
+    "carry",
     "explain",
     "get_option",
     "instruction_sets",

@@ -151,6 +151,9 @@ def join_all(
 def window(
     left: Table, right: Table | Index, options: Mapping[str, object], report: Report | None, /
 ) -> Table: ...
+def carry(
+    right: Table, ends: tuple[object, ...], options: Mapping[str, object], /
+) -> NDArray[np.int64]: ...
 def aggregate_columns(text: str, /) -> tuple[str, str]: ...
 
 @final

@@ -106,5 +106,6 @@ void bind_calls(nb::module_& module);
 void bind_merger(nb::module_& module);
 void bind_window(nb::module_& module);
 void bind_audit(nb::module_& module);
+void bind_carry(nb::module_& module);
 
 }  // namespace asofx::python

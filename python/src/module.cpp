@@ -96,4 +96,5 @@ NB_MODULE(_core, module) {
   python::bind_merger(module);
   python::bind_window(module);
   python::bind_audit(module);
+  python::bind_carry(module);
 }
