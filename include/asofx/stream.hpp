@@ -43,8 +43,10 @@ struct InputStats {
   std::int64_t rows = 0;  ///< Accepted so far, late ones included.
   std::int64_t late = 0;
   /// In memory: left rows not yet taken, or right rows. Right rows that can no longer match go in
-  /// bulk, once there are about as many of them as of the others.
+  /// bulk: at `save`, at the limit, and once they are many.
   std::int64_t held = 0;
+  /// Of a right table: the left rows taken that it matched at the first offset.
+  std::int64_t matched = 0;
   bool finished = false;
 };
 
@@ -97,7 +99,8 @@ class ASOFX_API Stream {
   Table take(std::int64_t max_left_rows = INT64_MAX);
 
   /// The next such row of the result, or an empty span. It lasts until the next call of any kind.
-  /// `take(0)` gives the columns, which must be of the types that a row can be pushed with.
+  /// `take(0)` gives the columns, which must be of the types that a row can be pushed with. The
+  /// values' formats are null-terminated.
   std::span<const Value> take_row();
 
   /// The right table that the first left row not yet taken is waiting for. Empty if that row can
@@ -107,6 +110,8 @@ class ASOFX_API Stream {
   [[nodiscard]] StreamStats stats() const;
   [[nodiscard]] const std::vector<Options>& joins() const;
   [[nodiscard]] const StreamOptions& options() const;
+  /// For later batches, such as after one was refused.
+  void set_max_state_bytes(std::int64_t bytes);
 
   /// A checkpoint of the options and the state, from which `restore` goes on as this stream would.
   [[nodiscard]] std::string save();

@@ -20,6 +20,7 @@ struct Progress {
   std::optional<std::int64_t> greatest_key;  ///< In natural form. Late rows do not count.
   std::int64_t rows = 0;
   std::int64_t late = 0;
+  std::int64_t matched = 0;
   bool finished = false;
 };
 
@@ -82,6 +83,7 @@ class Input {
   /// The watermark after this promise; it borrows from the value. Throws if that is no watermark.
   [[nodiscard]] TypedKey watermark_after(const Value& promise, const Kernels& kernels) const;
   void set_watermark(TypedKey key) { progress_.watermark.set(key); }
+  void count_matched(std::int64_t rows) { progress_.matched += rows; }
   void finish() { progress_.finished = true; }
 
   /// Calls step(). An error's row, counted from `first_slot`, becomes the row's number.

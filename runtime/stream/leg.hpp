@@ -59,6 +59,8 @@ class Leg {
   [[nodiscard]] std::int64_t match(std::size_t found, std::int64_t left) const {
     return matches_[found][left];
   }
+  /// At the first offset.
+  [[nodiscard]] bool matches(std::int64_t left) const { return match(per_offset() - 1, left) >= 0; }
   /// In common form.
   [[nodiscard]] std::int64_t left_key(std::size_t found, std::int64_t slot) const {
     return probes_[found / per_offset()][slot];

@@ -21,6 +21,7 @@ void write_input(CheckpointWriter& out, const SavedInput& saved) {
   out.table(*progress.first_batch);
   out.integer(progress.rows);
   out.integer(progress.late);
+  out.integer(progress.matched);
   out.integer(progress.greatest_key ? 1 : 0);
   out.integer(progress.greatest_key.value_or(0));
   out.table(*saved.rows);
@@ -43,12 +44,14 @@ SavedInput read_input(CheckpointReader& in) {
   progress.first_batch = in.table();
   progress.rows = in.integer();
   progress.late = in.integer();
+  progress.matched = in.integer();
   const bool has_key = in.integer() != 0;
   if (const std::int64_t key = in.integer(); has_key) progress.greatest_key = key;
   saved.rows = in.table();
   for (std::int64_t row = 0; row < saved.rows->rows(); ++row) saved.numbers.push_back(in.integer());
   const auto is_row = [&](std::int64_t number) { return number >= 0 && number < progress.rows; };
-  if (progress.rows > kMostRows || progress.late < 0 || progress.late > progress.rows ||
+  const auto is_count = [](std::int64_t count) { return count >= 0 && count <= kMostRows; };
+  if (!std::ranges::all_of(std::array{progress.rows, progress.late, progress.matched}, is_count) ||
       !std::ranges::all_of(saved.numbers, is_row))
     CheckpointReader::refuse("the row counts contradict each other");
   return saved;

@@ -82,6 +82,7 @@ StreamStats StreamState::stats() const {
         InputStats{.rows = progress.rows,
                    .late = progress.late,
                    .held = is_left ? pending().size() : inlet.input.held().size(),
+                   .matched = progress.matched,
                    .finished = progress.finished};
   }
   return stats;
@@ -153,9 +154,8 @@ bool StreamState::try_accept(std::size_t index, const Readers& readers) {
 
 void StreamState::accept(std::size_t index, const Readers& readers) {
   input(index).require_open();
-  if (index == kLeftInput ? taken_ > 0 && taken_ >= pending().size()
-                          : input(index).held().size() >= inlets_[index].collect_at)
-    collect(index);
+  if (is_worth_collecting(index)) collect(index);
+  inlets_[index].follows_take = false;
   if (try_accept(index, readers)) return;
   collect_all();
   if (!try_accept(index, readers)) refuse_size(index, readers.table.rows());
@@ -188,6 +188,13 @@ void StreamState::push(std::size_t index, std::span<const Value> row) {
   for (std::size_t column = 0; column < places.size(); ++column)
     inlet.row->set(column, row[places[column]]);
   accept(index, *inlet.row_readers);
+}
+
+bool StreamState::is_worth_collecting(std::size_t index) const {
+  if (index == kLeftInput) return taken_ > 0 && taken_ >= pending().size();
+  // Just after a take the fewest right rows are ahead of the left, so it pays to wait for one.
+  const Inlet& inlet = inlets_[index];
+  return inlet.input.held().size() >= inlet.collect_at * (inlet.follows_take ? 1 : 2);
 }
 
 void StreamState::collect(std::size_t index) {

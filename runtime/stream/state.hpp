@@ -26,6 +26,7 @@ class StreamState {
 
   [[nodiscard]] const std::vector<Options>& joins() const { return joins_; }
   [[nodiscard]] const StreamOptions& options() const { return options_; }
+  void set_options(const StreamOptions& options) { options_ = options; }
   [[nodiscard]] std::size_t inputs() const { return inlets_.size(); }
   [[nodiscard]] Input& input(std::size_t index) { return inlets_[index].input; }
   [[nodiscard]] const Kernels& kernels() const { return scheduler_.kernels(); }
@@ -64,6 +65,7 @@ class StreamState {
     Input input;
     std::int64_t bytes_per_row = 0;  ///< Beyond the columns.
     std::int64_t collect_at = 0;     ///< Of a right table: at how many rows to look for dead ones.
+    bool follows_take = false;       ///< Whether rows were taken since its last push.
     std::optional<RowTable> row{};
     std::optional<Readers> row_readers{};
   };
@@ -80,6 +82,7 @@ class StreamState {
   void truncate(std::size_t index, std::int64_t size) noexcept;
   bool try_accept(std::size_t index, const Readers& readers);
   void accept(std::size_t index, const Readers& readers);
+  [[nodiscard]] bool is_worth_collecting(std::size_t index) const;
   void collect(std::size_t index);
   void collect_all();
 
@@ -87,6 +90,7 @@ class StreamState {
   [[nodiscard]] bool can_take() const;
   std::int64_t answer(Range wanted);
   [[nodiscard]] bool is_in_result(std::int64_t slot) const;
+  void mark_taken(std::int64_t end);
 
   std::vector<Options> joins_;
   StreamOptions options_;

@@ -124,6 +124,13 @@ const std::vector<Options>& Stream::joins() const { return state_->joins(); }
 
 const StreamOptions& Stream::options() const { return state_->options(); }
 
+void Stream::set_max_state_bytes(std::int64_t bytes) {
+  StreamOptions changed = options();
+  changed.max_state_bytes = bytes;
+  detail::validate_stream(joins(), changed);
+  state_->set_options(changed);
+}
+
 std::string Stream::save() { return detail::write_checkpoint(*state_); }
 
 Stream Stream::restore(std::string_view checkpoint) {

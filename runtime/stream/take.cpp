@@ -31,9 +31,18 @@ std::int64_t StreamState::answer(Range wanted) {
 
 bool StreamState::is_in_result(std::int64_t slot) const {
   return !is_late_[slot] && std::ranges::all_of(legs_, [&](const Leg& leg) {
-    const Options& join = leg.options();
-    return join.how == How::left || leg.match(static_cast<std::size_t>(join.n_prev), slot) >= 0;
+    return leg.options().how == How::left || leg.matches(slot);
   });
+}
+
+void StreamState::mark_taken(std::int64_t end) {
+  for (std::size_t i = 0; i < legs_.size() && end > taken_; ++i) {
+    std::int64_t matched = 0;
+    for (std::int64_t slot = taken_; slot < end; ++slot) matched += legs_[i].matches(slot) ? 1 : 0;
+    inlets_[i + 1].input.count_matched(matched);
+    inlets_[i + 1].follows_take = true;
+  }
+  taken_ = end;
 }
 
 Table StreamState::take(std::int64_t max_left_rows) {
@@ -50,19 +59,18 @@ Table StreamState::take(std::int64_t max_left_rows) {
     slots_.truncate(std::remove_if(kept, kept + finished.size(), leaves) - kept);
   }
   Table result = output_->table(slots_.all(), scheduler_);
-  taken_ = finished.end;
+  mark_taken(finished.end);
   return result;
 }
 
 std::span<const Value> StreamState::take_row() {
   if (!can_take()) return {};
-  for (; !pending().empty() && answer(pending().head(1)) > taken_; ++taken_) {
-    if (!is_in_result(taken_)) continue;
-    const std::span<const Value> row = output_->row(taken_);
-    ++taken_;
-    return row;
+  std::span<const Value> row;
+  while (row.empty() && !pending().empty() && answer(pending().head(1)) > taken_) {
+    if (is_in_result(taken_)) row = output_->row(taken_);
+    mark_taken(taken_ + 1);
   }
-  return {};
+  return row;
 }
 
 std::optional<std::size_t> StreamState::waiting_for() {
