@@ -28,6 +28,7 @@ from asofx._index import Index
 from asofx._join import Right, join
 from asofx._match import match
 from asofx._options import get_option, rows_found
+from asofx._stream import Stream
 from asofx._window import window
 
 if TYPE_CHECKING:
@@ -69,6 +70,7 @@ __all__ = [
     "Report",
     "Right",
     "StateLimitError",
+    "Stream",
     "Table",
     "TooFewMatchesError",
     "TypeMismatchError",

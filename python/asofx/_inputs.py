@@ -96,6 +96,8 @@ def to_keys(on: Any, by: Any, side: Side, skip_nulls: Any = None, **ordered: Any
 def to_table(table: Any, side: Side, wanted: Collection[str] | None = None) -> Table:
     """A table of any library. Columns outside `wanted`, if given, may be left out."""
     kind = kind_of(type(table))
+    if kind == "batch":
+        return Table.from_batch(table)
     if kind == "polars":
         return _polars.to_table(table, side, wanted)
     if kind == "pandas":
@@ -124,8 +126,11 @@ def as_kind(table: Table, kind: Kind) -> Any:
     reader = pyarrow.RecordBatchReader.from_stream(table)
     if kind == "reader":
         return reader
-    result = reader.read_all()
     if kind == "table":
-        return result
-    columns = [each.chunk(0) if each.num_chunks == 1 else each.combine_chunks() for each in result]
+        return reader.read_all()
+    batches = list(reader)
+    if len(batches) == 1:
+        return batches[0]
+    result = pyarrow.Table.from_batches(batches, reader.schema)
+    columns = [each.combine_chunks() for each in result]
     return pyarrow.RecordBatch.from_arrays(columns, schema=result.schema)

@@ -25,6 +25,14 @@ Struct* unwrap(nb::handle capsule, const char* name) {
   return static_cast<Struct*>(pointer);
 }
 
+template <class Data>
+Data import_array(nb::handle source) {
+  const nb::object capsules = source.attr("__arrow_c_array__")();
+  auto* schema = unwrap<ArrowSchema>(capsules[0], "arrow_schema");
+  auto* array = unwrap<ArrowArray>(capsules[1], "arrow_array");
+  return without_gil([&] { return Data::from_arrow(schema, array); });
+}
+
 /// Reads without the interpreter lock: a producer may wait for threads of its own that need it.
 template <class Data>
 Data import_arrow(nb::handle source) {
@@ -34,10 +42,7 @@ Data import_arrow(nb::handle source) {
     auto* stream = unwrap<ArrowArrayStream>(capsule, kStreamCapsule);
     return without_gil([&] { return Data::from_arrow(stream); });
   }
-  const nb::object capsules = source.attr("__arrow_c_array__")();
-  auto* schema = unwrap<ArrowSchema>(capsules[0], "arrow_schema");
-  auto* array = unwrap<ArrowArray>(capsules[1], "arrow_array");
-  return without_gil([&] { return Data::from_arrow(schema, array); });
+  return import_array<Data>(source);
 }
 
 /// The protocol lets a producer ignore the requested schema.
@@ -81,6 +86,7 @@ void bind_arrow(nb::class_<Column>& column, nb::class_<Table>& table) {
   column.def("__len__", &Column::size);
 
   bind_protocol(table);
+  table.def_static("from_batch", import_array<Table>);
   table.def_static("of", table_of);
   table.def_prop_ro("column_names", list_of<&NamedColumn::name>);
   table.def_prop_ro("columns", list_of<&NamedColumn::column>);

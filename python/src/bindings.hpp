@@ -104,6 +104,7 @@ void bind_arrow(nb::class_<Column>& column, nb::class_<Table>& table);
 void bind_numpy(nb::class_<Column>& column);
 void bind_calls(nb::module_& module);
 void bind_merger(nb::module_& module);
+void bind_stream(nb::module_& module);
 void bind_window(nb::module_& module);
 void bind_audit(nb::module_& module);
 void bind_carry(nb::module_& module);

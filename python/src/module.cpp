@@ -94,6 +94,7 @@ NB_MODULE(_core, module) {
   python::bind_numpy(column);
   python::bind_calls(module);
   python::bind_merger(module);
+  python::bind_stream(module);
   python::bind_window(module);
   python::bind_audit(module);
   python::bind_carry(module);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "asofx/merger.hpp"
+#include "asofx/stream.hpp"
 #include "support/refusal.hpp"
 
 namespace asofx::testing {
@@ -29,6 +30,23 @@ TEST(Sample, MergerOfVersion1) {
   EXPECT_EQ(merged["x_v_2"].at<std::int64_t>(1), 4);
   EXPECT_EQ(merged["x_s_2"].text_at(1), std::nullopt);
   EXPECT_EQ(merged["x_s_1"].text_at(1), "e");
+}
+
+TEST(Sample, StreamOfVersion1) {
+  Stream stream = Stream::restore(sample("stream-1.bin"));
+  EXPECT_EQ(stream.stats().left.rows, 4);
+  stream.finish();
+  const Table rest = stream.take();
+  ASSERT_EQ(rest.rows(), 2);
+  EXPECT_EQ(rest["bid_1"].at<std::int64_t>(0), 2);
+  EXPECT_EQ(rest["bid_0"].at<std::int64_t>(1), 4);
+  EXPECT_EQ(rest["s"].text_at(1), "b");
+}
+
+TEST(Sample, APythonStreamOpensAnywhere) {
+  Stream stream = Stream::restore(sample("python-stream-1.bin"));
+  stream.finish();
+  EXPECT_EQ(stream.take()["bid"].at<std::int64_t>(3), 4);
 }
 
 TEST(Sample, APythonMergerOpensOnlyThere) {

@@ -269,3 +269,10 @@ def test_an_index_of_a_table_pickles():
     pd.testing.assert_frame_equal(asofx.join(left, index), asofx.join(left, right, on="t", by="s"))
     with pytest.raises(TypeError, match="from a table"):
         pickle.dumps(asofx.Index([1, 2]))
+
+
+def test_an_index_leaves_gaps_in_integer_intervals():
+    right = pd.DataFrame({"t": [2], "v": pd.interval_range(0, 1), "bin": pd.cut([1], 2)})
+    left = pd.DataFrame({"t": [1, 3]})
+    joined = asofx.join(left, asofx.Index(right, on="t"))
+    pd.testing.assert_frame_equal(joined, asofx.join(left, right, on="t"))

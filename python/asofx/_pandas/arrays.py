@@ -201,7 +201,12 @@ def from_arrow(gathered: Column, like: Any = None) -> Array:
     if like is None or like == np.dtype(bool):
         like = pd.BooleanDtype() if values.type == pa.bool_() and values.null_count else None
     if isinstance(like, pd.CategoricalDtype):
-        array = values.to_pandas().astype(like).array
+        array = _to_categorical(values, like)
+    elif isinstance(like, pd.IntervalDtype):
+        # pandas' own conversion makes up bounds for the gaps in integer intervals.
+        whole = values.combine_chunks()
+        left, right = (each.to_pandas() for each in getattr(whole, "storage", whole).flatten())
+        array = pd.arrays.IntervalArray.from_arrays(left, right, like.closed)
     elif hasattr(like, "__from_arrow__"):
         array = like.__from_arrow__(values)
     elif like is not None and like == np.dtype(object):
@@ -209,3 +214,25 @@ def from_arrow(gathered: Column, like: Any = None) -> Array:
     else:
         array = unwrap(values.to_pandas(integer_object_nulls=True))
     return array.copy()  # What PyArrow shares is read-only.
+
+
+def _to_categorical(values: Any, like: Any) -> Array:
+    """Arrow values in the categories of `like`, and after those any others that occur."""
+    import pyarrow as pa
+
+    categories, parts = like.categories, []
+    for chunk in values.chunks:
+        encoded = chunk if pa.types.is_dictionary(chunk.type) else chunk.dictionary_encode()
+        if len(encoded.dictionary) == 0:
+            parts.append(np.full(len(chunk), -1))
+            continue
+        entries = from_arrow(Column.from_arrow(encoded.dictionary), like.categories.dtype)
+        rows = encoded.indices.cast(pa.int64()).fill_null(-1).to_numpy()
+        codes = categories.get_indexer_for(entries)
+        unknown = np.flatnonzero((codes < 0) & ~pd.isna(entries))
+        if len(unknown) and len(used := unknown[np.isin(unknown, rows)]):
+            categories = categories.append(pd.Index(entries[used]).unique())
+            codes = categories.get_indexer_for(entries)
+        parts.append(np.append(codes, -1)[rows])
+    dtype = like if categories is like.categories else pd.CategoricalDtype(categories, like.ordered)
+    return pd.Categorical.from_codes(np.concatenate([np.empty(0, int), *parts]), dtype=dtype)

@@ -1,0 +1,125 @@
+"""A stream's pandas frames as tables whose types do not drift, and its results as frames."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from asofx import _numpy
+from asofx._core import Column, Table
+from asofx._errors import Side
+from asofx._options import compared_names, key_names, wanted_names
+from asofx._pandas import arrays, frames
+from asofx._pandas.arrays import Array
+from asofx._pandas.assembly import extend
+from asofx._source import Source
+
+Joins = Sequence[Mapping[str, Any]]
+_MOST_DIGITS = 38  # Of a 128-bit decimal.
+
+
+def _has_values(array: Array) -> bool:
+    return len(array) > 0 and not (pd.isna(array[:1])[0] and pd.isna(array).all())
+
+
+def _in_steady_type(column: Column) -> Column:
+    """Widens what PyArrow chose to fit this batch's values alone."""
+
+    def steady(kind: Any) -> Any:
+        if pa.types.is_dictionary(kind):
+            return pa.dictionary(pa.int32(), steady(kind.value_type), kind.ordered)
+        if pa.types.is_decimal128(kind):
+            return pa.decimal128(_MOST_DIGITS, kind.scale)
+        return pa.large_string() if pa.types.is_string(kind) else kind
+
+    values = pa.chunked_array(column)
+    return Column.from_arrow(values.cast(steady(values.type)))
+
+
+def _to_column(fields: frames.Fields, at: int, *, is_compared: bool) -> Column:
+    array = fields.array(at)
+    dtype = array.dtype
+    if dtype == np.dtype(object) and (text := _numpy.from_text(array)) is not None:
+        return text
+    if isinstance(dtype, np.dtype) and dtype.kind in "iub":
+        return fields.key(at)
+    column = fields.key(at) if is_compared else fields.arrow(at)
+    is_chosen = dtype.kind == "O" and not isinstance(array, pd.arrays.ArrowExtensionArray)
+    return _in_steady_type(column) if is_chosen else column
+
+
+def to_table(frame: pd.DataFrame, joins: Joins, right: int | None) -> tuple[Table, Source]:
+    """A column without values gets the null type, since pandas had to guess its dtype."""
+    side: Side = "left" if right is None else "right"
+    own = joins if right is None else [joins[right]]
+    compared = {name for options in own for name in compared_names(options, side)}
+    wanted = None if right is None else wanted_names(joins[right])
+    fields = frames.Fields(frame, side, compared)
+    levels = fields.add_index() if right is None else []
+    columns, dtypes, unsettled = [], [], []
+    for at, name in enumerate(fields.names):
+        array = fields.array(at)
+        dtypes.append(array.dtype)
+        if (wanted is None or name in wanted) and _has_values(array):
+            columns.append(_to_column(fields, at, is_compared=name in compared))
+        else:
+            columns.append(Column.nulls(len(frame)))
+            unsettled.append(name)
+    source = Source("pandas", fields.names, fields.labels, dtypes, unsettled, levels)
+    return Table.of(fields.names, columns), source
+
+
+def _all_missing(rows: int, dtype: Any) -> Array:
+    empty = arrays.unwrap(pd.Series([], dtype=dtype))
+    needs_mask = rows > 0 and isinstance(dtype, np.dtype) and dtype.kind in "biu"
+    return arrays.take_rows(pd.array(empty) if needs_mask else empty, np.full(rows, -1))
+
+
+def _to_array(column: Column, dtype: Any, missing_object: object) -> Array:
+    if dtype is None:
+        return arrays.from_arrow(column)
+    if len(column) == 0 or column.plain_format == "n":
+        array = _all_missing(len(column), dtype)
+    else:
+        array = arrays.from_arrow(column, dtype)
+    if dtype == np.dtype(object):
+        array[pd.isna(array)] = missing_object
+    return array.astype(dtype) if dtype == np.dtype(np.float16) else array
+
+
+def _origins(joins: Joins, sources: Mapping[int | None, Source]) -> list[tuple[Source, int] | None]:
+    """For each column that the right tables add, its input and its position there."""
+    origins: list[tuple[Source, int] | None] = []
+    for right, options in enumerate(joins):
+        source = sources[right]
+        keys = key_names(options, "left"), key_names(options, "right")
+        layout = frames.Layout(frames.attached_names(source.names, *keys, options), options)
+        origins += [(source, source.names.index(name)) for name in layout.sources]
+        origins += [None] * (layout.width - len(layout.sources))
+    return origins
+
+
+def to_frame(table: Table, joins: Joins, sources: Mapping[int | None, Source]) -> pd.DataFrame:
+    """A result as `join` gives it for frames, the left's index included."""
+    names, columns = table.column_names, table.columns
+    if not columns:
+        return pd.DataFrame()
+    left = sources[None]
+    width = len(left.names)
+    values = [_to_array(*pair, None) for pair in zip(columns, left.dtypes, strict=False)]
+    in_index = {left.names.index(name): label for name, label in left.levels}
+    levels = [
+        pd.Index(values[at], values[at].dtype, name=label, tupleize_cols=False)
+        for at, label in in_index.items()
+    ]
+    labels = [label for at, label in enumerate(left.labels) if at not in in_index]
+    values = [array for at, array in enumerate(values) if at not in in_index]
+    added = zip(names[width:], columns[width:], _origins(joins, sources), strict=True)
+    for name, column, origin in added:
+        source, at = origin or (None, 0)
+        labels.append(source.labels[at] if source and source.names[at] == name else name)
+        values.append(_to_array(column, source.dtypes[at] if source else None, np.nan))
+    index = levels[0] if len(levels) == 1 else pd.MultiIndex.from_arrays(levels)
+    return extend(pd.DataFrame(index=index), index, values, pd.Index(labels))
