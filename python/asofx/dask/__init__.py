@@ -14,8 +14,8 @@ from asofx._join import _sides
 from asofx._options import JoinOptions, refuse_unknown
 from asofx.dask._expression import deferred
 from asofx.dask._plan import plan
+from asofx.dask._result import result_meta
 from asofx.dask._side import Side, empty_like, kept_right
-from asofx.dask._tasks import result_meta
 
 __all__ = ["join"]
 

@@ -15,6 +15,14 @@ from dask.task_spec import DataNode, List, Task, TaskRef
 
 from asofx.dask._expression import Tasks, planned
 
+# A value to come: a task of the graph, or a step of whichever task uses it.
+Node = TaskRef | Task | List
+
+
+def step(function: Callable[..., object], *arguments: object) -> Task:
+    """A call that is made within each task that uses it. Scheduling costs more than many a call."""
+    return Task(None, function, *arguments)
+
 
 class Graph:
     def __init__(self) -> None:
@@ -27,6 +35,10 @@ class Graph:
         key = self._new_key(function.__name__)
         self._tasks[key] = Task(key, function, *arguments)
         return TaskRef(key)
+
+    def run(self, node: Node) -> Node:
+        """The node as a task of its own, for a step that several use."""
+        return self.add(node.func, *node.args) if type(node) is Task else node
 
     def hold(self, value: object) -> TaskRef:
         """A value that is sent once to each worker, rather than with each task."""
@@ -44,7 +56,7 @@ class Graph:
             self._included[frame._name] = list(map(TaskRef, optimized.__dask_keys__()))
         return self._included[frame._name]
 
-    def shuffle(self, senders: Sequence[TaskRef], receivers: int) -> list[TaskRef]:
+    def shuffle(self, senders: Sequence[Node], receivers: int) -> list[Task]:
         """Turns each sender's {receiver: value} into each receiver's values, in senders' order.
 
         Dask moves the values as bytes, since its shuffles keep neither order nor every dtype.
@@ -52,9 +64,9 @@ class Graph:
         parcels = [self.add(pack, sent, at).key for at, sent in enumerate(senders)]
         frame = planned(({}, parcels), pack({}, 0), (None,) * (len(parcels) + 1))
         shuffled = frame.set_index("receiver", divisions=list(range(receivers + 1)))
-        return [self.add(unpack, received) for received in self.include(shuffled)]
+        return [step(unpack, received) for received in self.include(shuffled)]
 
-    def compute(self, results: Sequence[TaskRef]) -> list[Any]:
+    def compute(self, results: Sequence[Node]) -> list[Any]:
         """Runs what the results need, now, on the default scheduler."""
         key = self.add(list, List(*results)).key
         values: list[Any] = Delayed(key, dict(self._tasks)).compute()

@@ -13,11 +13,12 @@ import numpy as np
 from dask.task_spec import List, TaskRef
 
 import asofx
+from asofx import _core
 from asofx._options import compared_names
-from asofx.dask import _tasks
+from asofx.dask import _result, _tasks
 from asofx.dask._expression import Tasks
 from asofx.dask._frames import labels_named, ordinals
-from asofx.dask._graph import Graph
+from asofx.dask._graph import Graph, Node, step
 from asofx.dask._ranges import Ranges
 from asofx.dask._side import Side, empty_like
 from asofx.dask._survey import Layout, add_survey, raise_faults
@@ -25,6 +26,8 @@ from asofx.dask._survey import Layout, add_survey, raise_faults
 # The left's and the right's, where they were surveyed.
 Layouts = tuple[Layout, Layout | None] | None
 
+# A right side with no more rows than this, or than a left partition, is joined whole to each.
+SMALL_ROWS = 50_000
 # Beyond this many pairs of a left partition and a range, for each of either, the left is shuffled.
 PAIRS_PER_PARTITION = 3
 
@@ -44,7 +47,7 @@ def plan(left: dd.DataFrame, tables: Sequence[Any], sides: Sequence[Side], label
     return graph.finish(
         [
             graph.add(
-                _tasks.assemble,
+                _result.assemble,
                 partition,
                 sides,
                 [own[at] for own in starts],
@@ -93,14 +96,14 @@ def _require_match(left: dd.DataFrame, table: Any, side: Side, layouts: Layouts)
     counting = replace(side, options={**side.options, **changes})
     graph = Graph()
     results = _join(graph, left, table, counting, layouts)
-    counted = graph.compute([graph.add(_tasks.count_reasons, each) for each in results])
+    counted = graph.compute([graph.add(_result.count_reasons, each) for each in results])
     counted = [each for each in counted if each]
-    is_list = asofx._core.rows_found({"offset": side.options.get("offset")})[1]
-    for label, offset in zip(counted[0] if counted else [], side.offsets or [""], strict=False):
-        counts = np.add.reduce([each[label].to_numpy() for each in counted]).tolist()
+    is_list = _core.rows_found({"offset": side.options.get("offset")})[1]
+    for own, offset in zip(zip(*counted, strict=True), side.offsets or [""], strict=False):
+        counts = np.add.reduce([each.to_numpy() for each in own]).tolist()
         if not sum(counts) or counts[0] / sum(counts) >= (side.require_match or 0):
             continue
-        reasons = list(zip(counts, counted[0][label].index, strict=True))[1:]
+        reasons = list(zip(counts, own[0].index, strict=True))[1:]
         (share,) = asofx.get_option("require_match", require_match=side.require_match)
         message = (
             f"only {counts[0]} of {sum(counts)} left rows matched"
@@ -110,7 +113,9 @@ def _require_match(left: dd.DataFrame, table: Any, side: Side, layouts: Layouts)
         raise side.placed(asofx.TooFewMatchesError(message))
 
 
-def _join(graph: Graph, left: dd.DataFrame, table: Any, side: Side, layouts: Layouts) -> list[Any]:
+def _join(
+    graph: Graph, left: dd.DataFrame, table: Any, side: Side, layouts: Layouts
+) -> Sequence[Node]:
     """For each left partition, what `assemble` takes for this side."""
     partitions = graph.include(left)
     if isinstance(table, dd.DataFrame):
@@ -123,110 +128,131 @@ def _join(graph: Graph, left: dd.DataFrame, table: Any, side: Side, layouts: Lay
     else:
         pieces = [graph.hold(table)]
     if layouts is None:
+        places = range(len(partitions)) if len(partitions) > 1 else [None]
         return [
-            graph.add(_tasks.join_whole, each, pieces[0], side, at if len(partitions) > 1 else None)
-            for at, each in enumerate(partitions)
+            List(step(_tasks.join_unsurveyed, partition, pieces[0], side, at))
+            for partition, at in zip(partitions, places, strict=True)
         ]
 
     ours, theirs = layouts
     keys = [
-        graph.add(_tasks.left_keys, partition, side, extent)
+        step(_tasks.left_keys, partition, side, extent)
         for partition, extent in zip(partitions, ours.extents, strict=True)
     ]
     if theirs is None:
-        return _broadcast(graph, keys, graph.add(_tasks.Candidates, pieces[0], []), side)
+        return _broadcast(keys, step(_tasks.Candidates, pieces[0], []), side)
     rows = [
-        graph.add(_tasks.right_rows, pieces[at], side, theirs.extents[at])
-        for at in theirs.keyed or [0]
+        step(_tasks.right_rows, pieces[at], side, theirs.extents[at]) for at in theirs.keyed or [0]
     ]
     right_rows = sum(theirs.extents[at].rows for at in theirs.keyed)
-    if len(rows) == 1 or right_rows <= max(extent.rows for extent in ours.extents):
-        return _broadcast(graph, keys, graph.add(_tasks.candidates, List(*rows)), side)
+    if len(rows) == 1 or right_rows <= max(SMALL_ROWS, ours.largest):
+        return _broadcast(keys, graph.add(_tasks.candidates, List(*rows)), side)
     ranges = Ranges.of_partitions(rows, theirs)
     if ranges is None and side.right_by:
         return _by_entity(graph, keys, rows, side, ours, theirs)
-    return _by_key(graph, keys, ranges or Ranges.shuffled(graph, rows, side, theirs), side, ours)
+    ranges = ranges or Ranges.shuffled(graph, rows, side, theirs)
+    return _by_key(graph, keys, ranges, side, ours, max(theirs.largest, 3 * ours.largest))
 
 
-def _broadcast(graph: Graph, keys: list[TaskRef], right: TaskRef, side: Side) -> list[Any]:
-    return [List(List(graph.add(_tasks.join_all, each, right, side, {}))) for each in keys]
+def _broadcast(keys: Sequence[Node], right: Node, side: Side) -> list[Node]:
+    return [List(step(_tasks.join_all, each, right, side)) for each in keys]
 
 
 def _by_entity(
-    graph: Graph, keys: list[TaskRef], rows: list[TaskRef], side: Side, left: Layout, right: Layout
-) -> list[Any]:
+    graph: Graph,
+    keys: Sequence[Node],
+    rows: Sequence[Node],
+    side: Side,
+    left: Layout,
+    right: Layout,
+) -> Sequence[Node]:
     buckets = max(len(keys), len(rows))
     greatest = int(right.highs.index[ordinals(right.highs, "right")[0].argmax()])
-    sent = [graph.add(_tasks.split_right_by_entity, each, side, buckets, greatest) for each in rows]
-    rights = [(graph.add(_tasks.candidates, each), [{}]) for each in graph.shuffle(sent, buckets)]
-    sent = [graph.add(_tasks.split_left_by_entity, each, side, buckets) for each in keys]
+    sent = [step(_tasks.split_right_by_entity, each, side, buckets, greatest) for each in rows]
+    rights = [(step(_tasks.candidates, each), [{}]) for each in graph.shuffle(sent, buckets)]
+    sent = [step(_tasks.split_left_by_entity, each, side, buckets) for each in keys]
     return _there_and_back(graph, sent, rights, side, left)
 
 
 def _there_and_back(
-    graph: Graph,
-    sent: list[TaskRef],
-    rights: Sequence[tuple[TaskRef, Any]],
-    side: Side,
-    left: Layout,
-) -> list[Any]:
+    graph: Graph, sent: Sequence[Node], rights: Sequence[tuple[Node, Any]], side: Side, left: Layout
+) -> Sequence[Node]:
     """Shuffles the left's keys to their candidates, and the results back."""
-    starts = graph.hold(np.cumsum([0] + [extent.rows for extent in left.extents]))
+    starts = np.array([extent.start for extent in left.extents])
+    shuffled = graph.shuffle(sent, len(rights))
     joined = [
-        graph.add(_tasks.join_received, received, right, side, variants, starts)
-        for received, (right, variants) in zip(
-            graph.shuffle(sent, len(rights)), rights, strict=True
-        )
+        step(_tasks.join_received, received, right, side, variants, starts)
+        for received, (right, variants) in zip(shuffled, rights, strict=True)
     ]
-    return [graph.add(_tasks.by_variant, each) for each in graph.shuffle(joined, len(sent))]
+    return graph.shuffle(joined, len(sent))
 
 
 def _by_key(
-    graph: Graph, keys: list[TaskRef], ranges: Ranges, side: Side, left: Layout
-) -> list[Any]:
+    graph: Graph, keys: Sequence[Node], ranges: Ranges, side: Side, left: Layout, task_rows: int
+) -> Sequence[Node]:
     """Each offset of a left row may lie in another range, so each is joined by itself."""
     offsets = side.offsets
     variants: list[Any] = [{"offset": [each]} for each in offsets] if len(offsets) > 1 else [{}]
     lows = graph.hold(ranges.lows)
-    rights = ranges.candidates(graph, side, keys, lows, variants)
-    last = len(rights) - 1
+    candidates = ranges.candidates(graph, side, keys, lows, variants)
+    # Only the last range knows where the table ends, and no other's keys lie past that.
+    before_end = [variant | {"past_end": "match"} for variant in variants]
+    rights = [(each, before_end) for each in candidates[:-1]] + [(candidates[-1], variants)]
 
-    def within(at: int, variant: _tasks.Variant) -> _tasks.Variant:
-        # Only the last range knows where the table ends, and no other's keys lie past that.
-        return variant if at == last else {**variant, "past_end": "match"}
-
-    spans = np.zeros((len(variants), len(keys), 2), np.int64)
-    for span, variant in zip(spans, variants, strict=True):
+    spans = np.zeros((len(keys), len(variants), 2), np.int64)
+    for at, variant in enumerate(variants):
         for end, bounds in enumerate((left.lows, left.highs)):
-            span[left.keyed, end] = _tasks.left_ranges(bounds, ranges.lows, side, variant)
-    pairs = (np.diff(spans) + 1).sum(axis=(1, 2)).max()
-    if pairs > PAIRS_PER_PARTITION * (len(keys) + len(rights)):
-        copies = -(-len(keys) // len(rights))  # Of each range, so that none gets too many rows.
-        sent = [
-            graph.add(
-                _tasks.split_left_by_key, each, lows, side, variants, at % copies * len(rights)
-            )
-            for at, each in enumerate(keys)
-        ]
-        receivers = [(right, [within(at, v) for v in variants]) for at, right in enumerate(rights)]
-        return _there_and_back(graph, sent, receivers * copies, side, left)
-
-    def pieces(own: TaskRef, variant: _tasks.Variant, first: int, final: int) -> List:
-        if first == final:
-            return List(
-                graph.add(_tasks.join_all, own, rights[first], side, within(first, variant))
-            )
-        tasks = []
-        for at in range(first, final + 1):
-            begin = max(at - 1, first)
-            near = ranges.lows.iloc[begin : at + 2]
-            arguments = own, rights[at], side, within(at, variant), near, at - begin
-            tasks.append(graph.add(_tasks.join_range, *arguments))
-        return List(*tasks)
-
-    return [
-        List(
-            *(pieces(own, v, *spans[n, at].tolist()) for n, v in enumerate(variants) if extent.rows)
-        )
-        for at, (own, extent) in enumerate(zip(keys, left.extents, strict=True))
+            spans[left.keyed, at, end] = _tasks.left_ranges(bounds, ranges.lows, side, variant)
+    if (np.diff(spans) + 1).sum(axis=0).max() <= PAIRS_PER_PARTITION * (len(keys) + len(rights)):
+        return _in_place(graph, keys, rights, ranges.lows, spans.tolist(), side, left, task_rows)
+    copies = -(-len(keys) // len(rights))  # Of each range, so that none gets too many rows.
+    sent = [
+        step(_tasks.split_left_by_key, each, lows, side, variants, at % copies * len(rights))
+        for at, each in enumerate(keys)
     ]
+    return _there_and_back(graph, sent, rights * copies, side, left)
+
+
+def _in_place(
+    graph: Graph,
+    keys: Sequence[Node],
+    rights: Sequence[tuple[Node, Any]],
+    lows: Any,
+    spans: list[list[list[int]]],
+    side: Side,
+    left: Layout,
+    task_rows: int,
+) -> Sequence[Node]:
+    """Joins at each range the left partitions that look into it, up to `task_rows` at a time.
+
+    `spans` has the first and last range for each left partition and variant.
+    """
+    keys = [graph.run(each) for each in keys]
+    visitors: list[list[int]] = [[] for _ in rights]
+    for at, own in enumerate(spans):
+        for visited in {each for first, last in own for each in range(first, last + 1)}:
+            visitors[visited] += [at] if left.extents[at].rows else []
+
+    def rows_within(at: int, visited: int, variant: Any, first: int, last: int) -> Node:
+        if not first <= visited <= last:
+            return step(_tasks.no_rows, keys[at])
+        if first == last:
+            return keys[at]
+        begin = max(visited - 1, first)
+        near = lows.iloc[begin : visited + 2]
+        return step(_tasks.within_range, keys[at], near, side, variant, visited - begin)
+
+    results: list[list[Node]] = [[] for _ in keys]
+    together = max(task_rows // max(left.largest, 1), 1)
+    for visited, (right, variants) in enumerate(rights):
+        for begin in range(0, len(visitors[visited]), together):
+            group = visitors[visited][begin : begin + together]
+            received = [
+                List(*(rows_within(at, visited, v, *spans[at][n]) for n, v in enumerate(variants)))
+                for at in group
+            ]
+            starts = [left.extents[at].start for at in group]
+            joined = graph.add(_tasks.join_received, List(*received), right, side, variants, starts)
+            for position, at in enumerate(group):
+                results[at].append(step(dict.get, joined, position))
+    return [List(*own) for own in results]

@@ -10,7 +10,7 @@ from dask.task_spec import List, TaskRef
 
 from asofx.dask import _tasks
 from asofx.dask._frames import concat, ordinals
-from asofx.dask._graph import Graph
+from asofx.dask._graph import Graph, Node, step
 from asofx.dask._side import Side
 from asofx.dask._survey import Layout
 
@@ -19,12 +19,12 @@ from asofx.dask._survey import Layout
 class Ranges:
     """Parts of the right side. Rows with equal keys keep their order from one part to the next."""
 
-    parts: list[TaskRef]
+    parts: Sequence[Node]
     lows: "pd.Series[Any]"  # Each part's least key, ascending.
     overlap: bool  # Whether a part may reach the next one's least key.
 
     @classmethod
-    def of_partitions(cls, parts: list[TaskRef], layout: Layout) -> Self | None:
+    def of_partitions(cls, parts: Sequence[Node], layout: Layout) -> Self | None:
         """The partitions as they are, if they are disjoint, or in order and reach only the next."""
         ends, _ = ordinals(pd.concat([layout.lows, layout.highs]), "right")
         lows, highs = np.split(ends, 2)
@@ -36,7 +36,7 @@ class Ranges:
         return None
 
     @classmethod
-    def shuffled(cls, graph: Graph, parts: list[TaskRef], side: Side, layout: Layout) -> Self:
+    def shuffled(cls, graph: Graph, parts: Sequence[Node], side: Side, layout: Layout) -> Self:
         """The rows shuffled into ranges of about equal size."""
         keys = pd.concat([layout.lows, layout.samples])
         values, _ = ordinals(keys, "right")
@@ -45,7 +45,7 @@ class Ranges:
         chosen = order[rows.searchsorted(np.linspace(0, rows[-1], len(parts), endpoint=False))]
         lows = keys.iloc[chosen[np.unique(values[chosen], return_index=True)[1]]]
         held = graph.hold(lows)
-        sent = [graph.add(_tasks.split_right_by_key, part, held, side) for part in parts]
+        sent = [step(_tasks.split_right_by_key, part, held, side) for part in parts]
         parts = [graph.add(concat, each) for each in graph.shuffle(sent, len(lows))]
         return cls(parts, lows, overlap=False)
 
@@ -53,10 +53,10 @@ class Ranges:
         self,
         graph: Graph,
         side: Side,
-        keys: list[TaskRef],
+        keys: Sequence[Node],
         lows: TaskRef,
         variants: Sequence[_tasks.Variant],
-    ) -> list[TaskRef]:
+    ) -> list[Node]:
         """For each range, the rows that keys from its least up to the next one's can match."""
         # The ranges bound keys that have been shifted already, and in the right key's type.
         options = {**side.options, "offset": None}
@@ -74,10 +74,10 @@ class Ranges:
 
         direction, reasons = options.get("direction"), "reason" in side.names("add")
         bounds = list(self.lows)
-        behind: list[list[TaskRef]] = [[] for _ in self.parts]
-        ahead: list[list[TaskRef]] = [[] for _ in self.parts]
+        behind: list[list[Node]] = [[] for _ in self.parts]
+        ahead: list[list[Node]] = [[] for _ in self.parts]
 
-        def carry(before: list[TaskRef], part: TaskRef, after: list[TaskRef], **ends: Any) -> Any:
+        def carry(before: list[Node], part: Node, after: list[Node], **ends: Any) -> Any:
             # Each part is cut by itself, so that only small tasks wait for one another.
             own = graph.add(_tasks.carry, List(part), options | ends)
             if before or after:
@@ -93,7 +93,7 @@ class Ranges:
                     [], self.parts[at], ahead[at], last=bounds[at], **up_to[at - 1]
                 )
         return [
-            graph.add(_tasks.candidates, List(*behind[at], part, *ahead[at]))
+            step(_tasks.candidates, List(*behind[at], part, *ahead[at]))
             for at, part in enumerate(self.parts)
         ]
 

@@ -59,7 +59,9 @@ class Side:
     has_untyped_key: bool  # Only the data can tell the type of `age` and `matched_on`.
     has_same_keys: bool  # Both sides' are integers or times of one dtype.
     is_frame: bool
-    meta: pd.DataFrame  # The columns that it adds, under their names against the left's keys.
+    dtypes: Mapping[
+        Any, Any
+    ]  # Of the columns that it adds, by their labels beside the left's keys.
 
     @classmethod
     def of(
@@ -88,9 +90,11 @@ class Side:
             has_untyped_key=any(key in (np.dtype(object), _NO_CATEGORIES) for key in keys),
             has_same_keys=keys[0] == keys[-1] and keys[0].kind in "iumM",
             is_frame=is_frame,
-            meta=pd.DataFrame(),
+            dtypes={},
         )
-        return replace(side, meta=side.attach(side.left_keys(left, 0), empty, [], {}))
+        return replace(
+            side, dtypes=side.attach(side.left_keys(left, 0), empty, [], {}).dtypes.to_dict()
+        )
 
     def names(self, option: str) -> list[str]:
         return names_in(self.options.get(option))
@@ -110,6 +114,10 @@ class Side:
     @property
     def offsets(self) -> list[str]:
         return [text.rstrip(",") for text in asofx.get_option("offset", **self.options)]
+
+    def nothing(self) -> pd.DataFrame:
+        """What it adds to no rows."""
+        return pd.DataFrame({label: pd.Series(dtype=each) for label, each in self.dtypes.items()})
 
     def left_keys(self, partition: pd.DataFrame, start: int) -> pd.DataFrame:
         """The columns of a left partition that are compared, indexed from `start`."""
@@ -136,8 +144,8 @@ class Side:
                 values = _renumber(values, np.concatenate(numbers))
             if kinds[at] in {"age", "matched_on"} and self.has_untyped_key:
                 values = pd.Series(values, added.index).astype(object)
-            elif kinds[at] == "age" and dtype.kind == "m" and label in self.meta:
-                values = values.astype(self.meta[label].dtype, copy=False)  # Of all offsets' unit.
+            elif kinds[at] == "age" and dtype.kind == "m" and label in self.dtypes:
+                values = values.astype(self.dtypes[label], copy=False)  # Of all offsets' unit.
             elif may_lack and isinstance(values, np.ndarray) and dtype.kind in "biu":
                 nullable = pd.arrays.BooleanArray if dtype.kind == "b" else pd.arrays.IntegerArray
                 values = nullable(values, np.zeros(len(values), bool))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import dask.dataframe as dd
@@ -78,8 +79,14 @@ def add_survey(graph: Graph, frame: dd.DataFrame, side: Side, which: _errors.Sid
         names = [*side.names("known_at"), side.left_on]
     else:
         names = [*side.names("available_on"), *side.names("revision"), side.right_on]
-    partitions = graph.include(frame[labels_named(frame.columns, names)])
-    return [graph.add(survey, each, names, which, side.require_sorted) for each in partitions]
+    keys = frame[labels_named(frame.columns, names)]
+    return graph.include(
+        keys.map_partitions(
+            partial(survey, names=names, side=which, order=side.require_sorted),
+            meta=keys._meta,
+            enforce_metadata=False,
+        )
+    )
 
 
 @dataclass(frozen=True)
@@ -94,6 +101,10 @@ class Layout:
     weights: list[float]  # The rows that each sample stands for.
     nulls: dict[str, int]
     witnesses: pd.DataFrame
+
+    @property
+    def largest(self) -> int:
+        return max(extent.rows for extent in self.extents)
 
     @classmethod
     def of(cls, findings: Sequence[Findings], key: str) -> "Layout":
