@@ -6,6 +6,14 @@
 namespace asofx::detail {
 
 Array Array::slice(Range range) const {
+  if (string_offset_width != 0) {
+    const auto offset_at = [&](std::int64_t index) -> std::int64_t {
+      return string_offset_width == 4 ? values<std::int32_t>()[index]
+                                      : values<std::int64_t>()[index];
+    };
+    if (offset_at(range.end) < 0 || offset_at(range.end) > offset_at(length))
+      refuse_malformed("string offsets decrease");
+  }
   Array part = *this;
   part.offset += range.begin;
   part.length = range.size();

@@ -33,6 +33,7 @@ struct Array {
     return null_count == 0 || test_bit(buffers[0], offset + index);
   }
 
+  /// Refuses strings that would end outside these, since readers trust an array's last offset.
   [[nodiscard]] Array slice(Range range) const;
 
   std::int64_t length = 0;
@@ -42,6 +43,7 @@ struct Array {
   std::vector<Array> children{};
   std::shared_ptr<const Array> dictionary{};
   std::shared_ptr<const void> owner{};
+  int string_offset_width = 0;  ///< Set for foreign strings, whose inner offsets may be wild.
 };
 
 /// What a `Column` holds. No chunk is empty, unless it is the only one: that keeps a dictionary.

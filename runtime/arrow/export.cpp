@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <new>
 
+#include "asofx/error.hpp"
 #include "runtime/arrow/array.hpp"
 
 namespace asofx::detail {
@@ -142,14 +143,19 @@ void export_source(Source source, ArrowArrayStream* out) {
   struct State {
     std::shared_ptr<const Type> type;
     Source source;
+    const char* failure = nullptr;
   };
-  // Running out of memory is the only way to fail.
   static constexpr auto kGuarded = [](ArrowArrayStream* self, auto step) {
+    State& state = *static_cast<State*>(self->private_data);
     try {
-      step(*static_cast<State*>(self->private_data));
+      step(state);
       return 0;
     } catch (const std::bad_alloc&) {
+      state.failure = "out of memory";
       return ENOMEM;
+    } catch (const Error&) {  // Only from slicing.
+      state.failure = "malformed Arrow data: string offsets decrease";
+      return EINVAL;
     }
   };
   auto type = std::make_shared<const Type>(source.type());
@@ -166,7 +172,9 @@ void export_source(Source source, ArrowArrayStream* out) {
       }
     });
   };
-  out->get_last_error = [](ArrowArrayStream*) { return "out of memory"; };
+  out->get_last_error = [](ArrowArrayStream* self) {
+    return static_cast<State*>(self->private_data)->failure;
+  };
   out->release = [](ArrowArrayStream* self) {
     delete static_cast<State*>(self->private_data);
     self->release = nullptr;

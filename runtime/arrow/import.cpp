@@ -1,7 +1,9 @@
 #include "runtime/arrow/import.hpp"
 
 #include <bit>
+#include <cerrno>
 #include <cstring>
+#include <new>
 #include <system_error>
 
 #include "asofx/error.hpp"
@@ -151,6 +153,7 @@ void admit_buffers(const Type& type, Array& array) {
       });
       require(bytes >= 0, "a string offset is negative");
       admit_buffer(array, 2, bytes, 1);
+      array.string_offset_width = type.width;
       break;
     }
     case Layout::view: {
@@ -258,6 +261,7 @@ ColumnData import_stream(ArrowArrayStream* stream) {
           "a stream is missing or already released");
   const auto check = [&](int status) {
     if (status == 0) return;
+    if (status == ENOMEM) throw std::bad_alloc();
     const char* message =
         stream->get_last_error != nullptr ? stream->get_last_error(stream) : nullptr;
     throw Error(ErrorCode::invalid_data,

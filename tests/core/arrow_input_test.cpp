@@ -199,6 +199,24 @@ TEST(ArrowInput, WildEntitiesAreRefused) {
   }
 }
 
+/// A slice would make the wild offset its last, which gives the size of the buffer.
+TEST(ArrowInput, WildOffsetsEndNoSlice) {
+  for (const std::int32_t wild : {900, -900}) {
+    Array batch = batch_of({strings_at({0, wild, 2})});
+    batch.length = 1;
+    EXPECT_TRUE(refuses([&] { imported<Table>(batch); }, ErrorCode::invalid_data));
+
+    Array one = numbers_named("t");
+    one.length = 1;
+    ArrowArrayStream stream = export_stream({.type = one, .chunks = {one, one}});
+    const Table unevenly_chunked(
+        {{"t", Column::from_arrow(&stream)}, {"v", imported<Column>(strings_at({0, wild, 2}))}});
+    unevenly_chunked.to_arrow(&stream);
+    EXPECT_TRUE(refuses([&] { Table::from_arrow(&stream); }, ErrorCode::invalid_data, {},
+                        {"string offsets"}));
+  }
+}
+
 TEST(ArrowInput, WildOffsetsAreNotGathered) {
   const Array list{.format = "+l",
                    .length = 2,
