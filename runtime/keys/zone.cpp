@@ -12,6 +12,7 @@
 #include <string>
 
 #include "asofx/error.hpp"
+#include "runtime/support/fork.hpp"
 #include "runtime/support/text.hpp"
 
 namespace asofx::detail {
@@ -130,12 +131,14 @@ std::int64_t big_endian(std::string_view bytes, std::size_t at, std::size_t size
   return size == 4 ? static_cast<std::int32_t>(value) : static_cast<std::int64_t>(value);
 }
 
+constinit std::mutex zones_lock;
+[[maybe_unused]] const bool kForkIsSafe = hold_across_forks<zones_lock>();
+
 }  // namespace
 
 const Zone& Zone::named(std::string_view name) {
-  static std::mutex lock;
+  const std::scoped_lock guard(zones_lock);
   static std::map<std::string, Zone, std::less<>> zones;
-  const std::scoped_lock guard(lock);
   const auto found = zones.find(name);
   return found != zones.end() ? found->second : zones.emplace(name, Zone(name)).first->second;
 }

@@ -20,6 +20,11 @@ std::span<const std::string_view> instruction_sets() {
   return names;
 }
 
+namespace {
+/// Asked as the library loads: a child forked during the first call would wait for it for ever.
+[[maybe_unused]] const std::size_t kInstructionSets = instruction_sets().size();
+}  // namespace
+
 const kernels::Kernels& detail::kernels_for(std::string_view instruction_set) {
   for (const Kernels* table : kernels::supported_kernels()) {
     if (instruction_set.empty() || table->name == instruction_set) return *table;

@@ -9,6 +9,7 @@
 #include <span>
 
 #include "asofx/system.hpp"
+#include "runtime/support/fork.hpp"
 
 namespace asofx {
 namespace {
@@ -23,14 +24,17 @@ struct Pages {
 
 void free_pages(Pages pages) { ::operator delete(pages.memory, std::align_val_t{kHugePage}); }
 
+constinit std::mutex cache_lock;
+[[maybe_unused]] const bool kForkIsSafe = detail::hold_across_forks<cache_lock>();
+
 /// Keeps freed large blocks for the next join, since clearing fresh pages can cost a third of it.
 /// Trivially destructible, so results may be freed while the process exits.
 class PageCache {
  public:
   /// The smallest block that fits and wastes at most a quarter; `memory` is null if there is none.
   Pages take(std::size_t size) {
-    // Never waits: in a forked child, the lock's holder may not exist.
-    const std::unique_lock guard(lock_, std::try_to_lock);
+    // Never waits: the lock's holder may be returning pages to the system.
+    const std::unique_lock guard(cache_lock, std::try_to_lock);
     if (!guard) return {};
     Pages* best = nullptr;
     for (Pages& pages : std::span(blocks_.data(), count_)) {
@@ -45,7 +49,7 @@ class PageCache {
 #ifdef MADV_FREE
     ::madvise(pages.memory, pages.size, MADV_FREE);  // The system may take them back at any time.
 #endif
-    const std::unique_lock guard(lock_, std::try_to_lock);
+    const std::unique_lock guard(cache_lock, std::try_to_lock);
     if (!guard || pages.size > limit_) {
       free_pages(pages);
       return;
@@ -57,7 +61,7 @@ class PageCache {
   }
 
   void set_limit(std::size_t bytes) {
-    const std::scoped_lock guard(lock_);
+    const std::scoped_lock guard(cache_lock);
     limit_ = bytes;
     while (bytes_ > limit_) free_pages(remove(blocks_.data()));
   }
@@ -70,7 +74,6 @@ class PageCache {
     return pages;
   }
 
-  std::mutex lock_;
   std::array<Pages, 128> blocks_{};  ///< Oldest first.
   std::size_t count_ = 0;
   std::size_t bytes_ = 0;
