@@ -40,6 +40,11 @@ T acquire(T& shared) {
   return std::atomic_ref<T>(shared).load(std::memory_order_acquire);
 }
 
+/// For a complete slot's tag, which a task that lost the slot may still try to exchange.
+std::uint32_t peek(std::uint32_t& tag) {
+  return std::atomic_ref(tag).load(std::memory_order_relaxed);
+}
+
 const char* record_at(std::uint64_t payload) {
   return static_cast<const char*>(kernels::pointer_to(payload));
 }
@@ -126,7 +131,7 @@ template <class Key>
 EntityId Codebook::find(const Slots& slots, const Key& key) {
   for (Slot* slot = slots.home(key.tag);; slot = slots.after(slot)) {
     const EntityId id = acquire(slot->id);
-    if (id == kAbsent || (slot->tag == key.tag && key.matches(slot->payload))) return id;
+    if (id == kAbsent || (peek(slot->tag) == key.tag && key.matches(slot->payload))) return id;
   }
 }
 
@@ -315,7 +320,7 @@ void Codebook::encode(const Kernels& /*kernels*/, const std::string_view* string
     }
     if (const std::int64_t i = hashed - lag; i >= 0 && i < count) {
       Slot* slot = slots.home(tags[i]);
-      while ((ids[i] = acquire(slot->id)) != kAbsent && slot->tag != tags[i])
+      while ((ids[i] = acquire(slot->id)) != kAbsent && peek(slot->tag) != tags[i])
         slot = slots.after(slot);
       payloads[i] = acquire(slot->payload);
       __builtin_prefetch(record_at(payloads[i]));
