@@ -12,6 +12,7 @@ target_include_directories(asofx
   PRIVATE ${PROJECT_SOURCE_DIR})
 target_include_directories(asofx SYSTEM PRIVATE ${ASOFX_XXHASH_INCLUDE_DIR})
 target_link_libraries(asofx PRIVATE hwy::hwy hwy::hwy_contrib TBB::tbb)
+set_property(SOURCE support/spawn.cpp PROPERTY COMPILE_OPTIONS -fno-sanitize=thread)
 
 # Before 1.0 the C++ ABI may change with each minor version.
 set_target_properties(asofx PROPERTIES

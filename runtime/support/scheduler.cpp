@@ -1,7 +1,5 @@
 #include "runtime/support/scheduler.hpp"
 
-#include <oneapi/tbb/parallel_for.h>
-#include <oneapi/tbb/partitioner.h>
 #include <oneapi/tbb/task_arena.h>
 #include <unistd.h>
 
@@ -11,6 +9,18 @@
 #include <mutex>
 
 #include "asofx/error.hpp"
+#include "runtime/support/spawn.hpp"
+
+#ifdef __SANITIZE_THREAD__
+#define ASOFX_TSAN
+#elif defined(__has_feature)
+#if __has_feature(thread_sanitizer)
+#define ASOFX_TSAN
+#endif
+#endif
+#ifdef ASOFX_TSAN
+#include <sanitizer/tsan_interface.h>
+#endif
 
 namespace asofx::detail {
 namespace {
@@ -22,6 +32,34 @@ constexpr std::chrono::milliseconds kPollInterval{25};
 
 /// oneTBB's workers do not survive a fork, so any other process runs serially.
 const pid_t kLoadingProcess = ::getpid();
+
+#ifdef ASOFX_TSAN
+void acquire(void* event) { __tsan_acquire(event); }
+void release(void* event) { __tsan_release(event); }
+#else
+void acquire(void* /*event*/) {}
+void release(void* /*event*/) {}
+#endif
+
+/// Calls work(i) for each i below `count`, and tells TSan what oneTBB guarantees: the calls come
+/// after the fork and before the join. They stay unordered among themselves.
+template <class Work>
+void fork_and_join(int count, const Work& work) {
+  struct Shared {
+    const Work& work;
+    std::uint64_t fork = 0;
+    std::uint64_t join = 0;
+  } shared{work};
+  const auto call = [](void* context, int index) {
+    Shared& given = *static_cast<Shared*>(context);
+    acquire(&given.fork);
+    given.work(index);
+    release(&given.join);
+  };
+  release(&shared.fork);
+  spawn_and_wait(count, call, &shared);
+  acquire(&shared.join);
+}
 
 }  // namespace
 
@@ -101,10 +139,12 @@ bool Scheduler::run(std::int64_t tasks, const std::function<bool(std::int64_t, W
   std::mutex failure_lock;
   std::exception_ptr failure;
 
+  // Relaxed, or it would order the tasks for TSan and hide races between them.
+  const auto claim = [&] { return next_task.fetch_add(1, std::memory_order_relaxed); };
   const auto work = [&](int index) {
     Worker worker(*this, index, interrupted_ && std::this_thread::get_id() == caller);
     try {
-      for (std::int64_t task = next_task++; task < tasks; task = next_task++) {
+      for (std::int64_t task = claim(); task < tasks; task = claim()) {
         if (!worker.proceed() || !body(task, worker)) {
           stopped_ = true;
           return;
@@ -117,18 +157,14 @@ bool Scheduler::run(std::int64_t tasks, const std::function<bool(std::int64_t, W
     }
   };
   const auto workers = static_cast<int>(std::min<std::int64_t>(workers_, tasks));
-  const auto fork_and_join = [&] {
-    // Isolated: cancelling a caller's own oneTBB algorithm must not leave a result half written.
-    tbb::task_group_context context(tbb::task_group_context::isolated);
-    tbb::parallel_for(0, workers, work, tbb::simple_partitioner(), context);
-  };
+  const auto in_parallel = [&] { fork_and_join(workers, work); };
   if (workers <= 1) {
     work(0);
   } else if (arena_) {
-    arena_->get().execute(fork_and_join);
+    arena_->get().execute(in_parallel);
   } else {
     // While it waits, this thread must not pick up a task of the caller's that needs its locks.
-    tbb::this_task_arena::isolate(fork_and_join);
+    tbb::this_task_arena::isolate(in_parallel);
   }
   if (failure) std::rethrow_exception(failure);
   return !stopped_;
