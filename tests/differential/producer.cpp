@@ -5,15 +5,19 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <thread>
 #include <utility>
 #include <vector>
 
 #include "asofx/arrow_abi.h"
+#include "differential/fence.hpp"
 
 namespace asofx::testing {
 namespace {
+
+thread_local std::optional<bool> guard_at_end;
 
 void note_call(Ledger* ledger) {
   if (ledger != nullptr) ledger->callers.push_back(std::this_thread::get_id());
@@ -82,7 +86,14 @@ StreamHolder& called(ArrowArrayStream* stream) {
 
 }  // namespace
 
+GuardPages::GuardPages(bool at_end) { guard_at_end = at_end; }
+GuardPages::~GuardPages() { guard_at_end.reset(); }
+
 Buffer copy_bytes(std::span<const std::byte> bytes, std::size_t skew) {
+  if (guard_at_end) {
+    const auto fence = std::make_shared<Fence>(bytes.size());
+    return {fence, fence->place(bytes, *guard_at_end)};
+  }
   const auto storage =
       std::make_shared<std::vector<std::byte>>(std::max<std::size_t>(skew + bytes.size(), 1));
   std::ranges::copy(bytes, storage->data() + skew);

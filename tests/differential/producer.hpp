@@ -22,6 +22,16 @@ using Buffer = std::shared_ptr<const void>;
 /// sanitizer sees any read past the end.
 Buffer copy_bytes(std::span<const std::byte> bytes, std::size_t skew = 0);
 
+/// While one lives, this thread's copies end at a page that faults when touched, or start after
+/// one.
+class GuardPages {
+ public:
+  explicit GuardPages(bool at_end);
+  GuardPages(const GuardPages&) = delete;
+  GuardPages& operator=(const GuardPages&) = delete;
+  ~GuardPages();
+};
+
 template <class T>
 Buffer buffer_of(const std::vector<T>& values, std::size_t skew = 0) {
   return copy_bytes(std::as_bytes(std::span(values)), skew);

@@ -4,17 +4,14 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
-#include <functional>
 #include <limits>
-#include <string>
 #include <vector>
 
 #include "differential/dice.hpp"
+#include "differential/fence.hpp"
 #include "differential/judge.hpp"
-#include "fence.hpp"
 #include "kernels/kernels.hpp"
 #include "reference/data.hpp"
-#include "support/property.hpp"
 
 namespace asofx::testing {
 
@@ -94,24 +91,5 @@ class Trial {
   std::size_t used_ = 0;
   std::size_t shape_ = dice.below(5);
 };
-
-/// Every instruction set, every small length and a few long ones, against both guard pages.
-inline void for_all_trials(int rounds, const std::function<void(Trial&)>& check) {
-  constexpr std::size_t kSmallLengths = 140;
-  for_all_dice(rounds, [&](Dice& dice) {
-    for (const kernels::Kernels* table : kernels::supported_kernels()) {
-      for (std::size_t i = 0; i < kSmallLengths + 4; ++i) {
-        const std::size_t length = i < kSmallLengths ? i : dice.below(2'100);
-        Trial trial(*table, length, dice, !dice.one_in(4));
-        try {
-          check(trial);
-        } catch (const Disagreement& disagreement) {
-          throw Disagreement(std::string(table->name) + ", length " + std::to_string(length) +
-                             ": " + disagreement.what());
-        }
-      }
-    }
-  });
-}
 
 }  // namespace asofx::testing
