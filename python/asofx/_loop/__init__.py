@@ -1,0 +1,1 @@
+"""`StatefulLoop`: pipelines that resume."""

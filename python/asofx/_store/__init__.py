@@ -1,0 +1,1 @@
+"""Ordered datasets as folders of Parquet files. Only this and `_loop` need PyArrow to import."""
