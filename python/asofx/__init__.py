@@ -5,6 +5,7 @@
 [-1, 1, 2]
 """
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from asofx._audit import Findings, audit, explain
@@ -33,26 +34,34 @@ from asofx._window import window
 
 if TYPE_CHECKING:
     from asofx import dask as dask
+    from asofx._loop.loop import StatefulLoop as StatefulLoop
     from asofx._merger import AsofMerger as AsofMerger
     from asofx._pandas.merge import merge_asof as merge_asof
+    from asofx._store.disk import BusyError as BusyError
+    from asofx._store.intersections import Chunk as Chunk
+    from asofx._store.names import toplevel as toplevel
+    from asofx._store.store import Dataset as Dataset
+    from asofx._store.store import Store as Store
 else:
+    # pandas and PyArrow are optional and slow to import, so these wait for their first use.
+    _LAZY = {
+        "AsofMerger": "_merger",
+        "BusyError": "_store.disk",
+        "Chunk": "_store.intersections",
+        "Dataset": "_store.store",
+        "StatefulLoop": "_loop.loop",
+        "Store": "_store.store",
+        "merge_asof": "_pandas.merge",
+        "toplevel": "_store.names",
+    }
 
     def __getattr__(name: str) -> object:
-        # pandas is optional and slow to import, so it waits for the first use.
         if name == "dask":
-            from importlib import import_module
-
             return import_module("asofx.dask")
-        if name == "AsofMerger":
-            from asofx._merger import AsofMerger
-
-            return AsofMerger
-        if name != "merge_asof":
+        if name not in _LAZY:
             raise AttributeError(f"module 'asofx' has no attribute {name!r}")
-        from asofx._pandas.merge import merge_asof
-
-        globals()[name] = merge_asof
-        return merge_asof
+        globals()[name] = getattr(import_module(f"asofx.{_LAZY[name]}"), name)
+        return globals()[name]
 
 
 __version__ = version()
