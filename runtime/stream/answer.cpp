@@ -36,6 +36,8 @@ std::int64_t Leg::end_of_closed(Range rows) const {
   if (right_.progress().finished) return rows.end;
   constexpr Int128 kBelowAll = Int128{INT64_MIN} - 1;
   const auto stop_above = [&](const Growing<std::int64_t>& keys, Int128 most) {
+    const auto count = static_cast<std::size_t>(rows.size());
+    if (count > 1 && scheduler_.kernels().bounds(&keys[rows.begin], count).highest <= most) return;
     std::int64_t slot = rows.begin;
     while (slot < rows.end && (keys[slot] <= most || ids_[slot] == kUnmatchable)) ++slot;
     rows.end = slot;
@@ -107,6 +109,15 @@ std::int64_t Leg::answer_at(std::size_t offset, Range rows) {
   for (std::size_t back = 1; back < per_offset(); ++back)
     record(selector, lookup.previous(), match - back);
   return found.rows.end;
+}
+
+void Leg::copy_matches(std::size_t found, RowSpan left, std::int64_t* out) const {
+  const std::int64_t* matches = matches_[found].data();
+  if (!left.empty() && left.back() - left.front() + 1 == std::ssize(left)) {
+    std::copy_n(matches + left.front(), left.size(), out);
+  } else {
+    std::ranges::transform(left, out, [&](std::int64_t slot) { return matches[slot]; });
+  }
 }
 
 void Leg::record(const Selector& selector, const Neighbours& found, std::size_t index) {

@@ -1,6 +1,7 @@
 #include "runtime/stream/growing_runs.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "runtime/strategies/merge_path.hpp"
 
@@ -9,6 +10,7 @@ namespace {
 
 using kernels::SearchTree;
 
+constexpr std::int64_t kFanout = SearchTree::kFanout;
 constexpr std::int64_t kFirstSize = 64;
 constexpr std::int64_t kFirstRoom = 2;
 /// Runs keep their room for the next rows, unless it exceeds their needs so many times.
@@ -27,14 +29,19 @@ GrowingRuns::Entry GrowingRuns::entry_at(std::int64_t position) const {
           history_ ? history_->precedence(position, slot) : History::Precedence{0, 0, slot}};
 }
 
-inline void GrowingRuns::put(std::int64_t position, const Entry& entry) {
+void GrowingRuns::index_keys(Range positions) {
+  for (std::size_t level = 1; level < levels_.size() && !positions.empty(); ++level) {
+    positions = {(positions.begin + kFanout - 1) / kFanout,
+                 (positions.end + kFanout - 1) / kFanout};
+    for (std::int64_t i = positions.begin; i < positions.end; ++i)
+      levels_[level][i] = levels_[level - 1][i * kFanout];
+  }
+}
+
+void GrowingRuns::put(std::int64_t position, const Entry& entry) {
+  levels_[0][position] = entry.key;
   slots_[position] = entry.precedence.back();
   if (history_) history_->set(position, entry.precedence);
-  for (const Buffer<std::int64_t>& level : levels_) {
-    level[position] = entry.key;
-    if (position % SearchTree::kFanout != 0) break;
-    position /= SearchTree::kFanout;
-  }
 }
 
 void GrowingRuns::reserve(std::int64_t size) {
@@ -42,9 +49,8 @@ void GrowingRuns::reserve(std::int64_t size) {
   for (int level = 0; level < SearchTree::levels_for(size); ++level) {
     const std::int64_t count = ((size - 1) >> (level * SearchTree::kFanoutBits)) + 1;
     std::fill_n(levels.emplace_back(Entries::allocate_keys(count)).data(), count, 0);
-    for (std::int64_t i = 0; i << (level * SearchTree::kFanoutBits) < used_; ++i)
-      levels.back()[i] = keys()[i << (level * SearchTree::kFanoutBits)];
   }
+  std::copy_n(keys(), used_, levels[0].data());
   const Buffer<std::int64_t> slots(size);
   std::copy_n(slots_.data(), used_, slots.data());
   if (has_availability_ || has_revisions_) {
@@ -59,44 +65,80 @@ void GrowingRuns::reserve(std::int64_t size) {
   slots_ = slots;
   rows_ = slots_.data();
   size_ = size;
+  index_keys({0, used_});
 }
 
-void GrowingRuns::make_room(EntityId id) {
+void GrowingRuns::make_room(EntityId id, std::int64_t count) {
   const Range old{run_begins_[id], run_ends_[id]};
-  const std::int64_t room = std::max(2 * old.size(), kFirstRoom);
+  const std::int64_t room = std::max({2 * old.size(), old.size() + count, kFirstRoom});
   const std::int64_t begin = old.end == used_ ? old.begin : used_;
   if (begin + room > size_) reserve(2 * (begin + room));
   if (begin != old.begin) {
     for (std::int64_t i = 0; i < old.size(); ++i) put(begin + i, entry_at(old.begin + i));
-    if (history_) history_->summarise({begin, begin + old.size()});
+    summarise({begin, begin + old.size()});
   }
   run_begins_[id] = begin;
   run_ends_[id] = begin + old.size();
   room_ends_[id] = used_ = begin + room;
 }
 
-inline void GrowingRuns::add(EntityId id, const Entry& entry) {
-  if (run_ends_[id] == room_ends_[id]) make_room(id);
-  const std::int64_t position = run_ends_[id]++;
-  put(position, entry);
-  const std::int64_t before = position - run_begins_[id];
-  if ((history_ || keys()[position - (before > 0 ? 1 : 0)] > entry.key) && settled_[id] < 0) {
-    unsettled_.push_back(id);
-    settled_[id] = before;
+void GrowingRuns::summarise(Range positions) {
+  index_keys(positions);
+  if (history_) history_->summarise(positions);
+}
+
+/// Adds the keys and slots to their runs, unsettled.
+void GrowingRuns::distribute(const SlotKeys& given, Range rows) {
+  const EntityId* ids = given.ids.data();
+  const std::int64_t* given_keys = given.keys.data();
+  std::int64_t* ends = run_ends_.data();
+  const std::int64_t* room_ends = room_ends_.data();
+  std::int64_t* keys = levels_[0].data();
+  std::int64_t* slots = slots_.data();
+  for (std::int64_t slot = rows.begin; slot < rows.end; ++slot) {
+    const EntityId id = ids[slot];
+    if (id == kAbsent) continue;
+    if (ends[id] == room_ends[id]) {
+      make_room(id, 1);
+      keys = levels_[0].data();
+      slots = slots_.data();
+    }
+    const std::int64_t position = ends[id]++;
+    keys[position] = given_keys[slot];
+    slots[position] = slot;
   }
 }
 
+/// The same for rows of one entity.
+void GrowingRuns::extend(const SlotKeys& given, Range rows) {
+  const EntityId id = given.ids[rows.begin];
+  if (run_ends_[id] + rows.size() > room_ends_[id]) make_room(id, rows.size());
+  std::copy_n(&given.keys[rows.begin], rows.size(), &levels_[0][run_ends_[id]]);
+  std::iota(&slots_[run_ends_[id]], &slots_[run_ends_[id]] + rows.size(), rows.begin);
+  run_ends_[id] += rows.size();
+}
+
 /// Sorts from where the least new entry belongs, so a row costs as much as it is out of order.
-void GrowingRuns::settle(EntityId id) {
+void GrowingRuns::settle(const SlotKeys& given, EntityId id) {
   const Range run{run_begins_[id], run_ends_[id]};
   Range changed{run.begin + settled_[id], run.end};
-  Entry least = entry_at(changed.begin);
-  bool in_order = true;
-  for (std::int64_t at = std::max(changed.begin, run.begin + 1); at < run.end; ++at) {
-    in_order = in_order && entry_at(at - 1) < entry_at(at);
-    least = std::min(least, entry_at(at));
+  if (changed.empty()) return;
+  for (std::int64_t at = changed.begin; history_ && at < run.end; ++at) {
+    history_->set(at, {has_revisions_ ? given.revisions[slots_[at]] : 0,
+                       has_availability_ ? given.availability[slots_[at]] : 0});
   }
+  const Range pairs{std::max(changed.begin, run.begin + 1), run.end};
+  // Slots ascend, so without a history equal keys are in order.
+  const std::int64_t* keys = levels_[0].data();
+  std::int64_t doubts = 0;
+  for (std::int64_t at = pairs.begin; at < pairs.end; ++at)
+    doubts += (history_ ? keys[at - 1] >= keys[at] : keys[at - 1] > keys[at]) ? 1 : 0;
+  bool in_order = true;
+  for (std::int64_t at = pairs.begin; doubts > 0 && in_order && at < pairs.end; ++at)
+    in_order = entry_at(at - 1) < entry_at(at);
   if (!in_order) {
+    Entry least = entry_at(changed.begin);
+    for (std::int64_t at = changed.begin; at < run.end; ++at) least = std::min(least, entry_at(at));
     changed.begin = first_failing(Range{run.begin, changed.begin},
                                   [&](std::int64_t at) { return entry_at(at) < least; });
     scratch_.truncate(0);
@@ -104,27 +146,32 @@ void GrowingRuns::settle(EntityId id) {
     std::ranges::sort(scratch_.all());
     for (std::int64_t i = 0; i < changed.size(); ++i) put(changed.begin + i, scratch_[i]);
   }
-  if (history_) history_->summarise(changed);
-  settled_[id] = -1;
+  summarise(changed);
+  settled_[id] = run.size();
 }
 
-void GrowingRuns::catch_up(const SlotKeys& slots, EntityId ids) {
+void GrowingRuns::catch_up(const SlotKeys& given, EntityId ids) {
   try {
-    for (Growing<std::int64_t>* bounds : {&run_begins_, &run_ends_, &room_ends_})
-      bounds->grow_to(ids, 0);
-    settled_.grow_to(ids, -1);
+    for (Growing<std::int64_t>* each : {&run_begins_, &run_ends_, &room_ends_, &settled_})
+      each->grow_to(ids, 0);
     begins_ = run_begins_.data();
     ends_ = run_ends_.data();
     id_bound_ = ids;
-    for (std::int64_t slot = taken_in_; slot < slots.keys.size(); ++slot) {
-      if (slots.ids[slot] == kAbsent) continue;
-      add(slots.ids[slot], {slots.keys[slot],
-                            {has_revisions_ ? slots.revisions[slot] : 0,
-                             has_availability_ ? slots.availability[slot] : 0, slot}});
+    const Range fresh{taken_in_, given.keys.size()};
+    for (Range rest = fresh; !rest.empty(); rest.begin += kBlockRows) {
+      const Range rows = rest.head(kBlockRows);
+      const EntityId* first = &given.ids[rows.begin];
+      const bool is_one_run =
+          *first != kAbsent && std::equal(first + 1, first + rows.size(), first);
+      is_one_run ? extend(given, rows) : distribute(given, rows);
     }
-    taken_in_ = slots.keys.size();
-    for (const EntityId id : unsettled_.all()) settle(id);
-    unsettled_.truncate(0);
+    taken_in_ = fresh.end;
+    if (fresh.size() < ids) {
+      for (std::int64_t slot = fresh.begin; slot < fresh.end; ++slot)
+        settle(given, given.ids[slot]);
+    } else {
+      for (EntityId id = 0; id < ids; ++id) settle(given, id);
+    }
   } catch (...) {
     clear();
     throw;
@@ -138,8 +185,7 @@ void GrowingRuns::clear() noexcept {
     used_ = 0;
   }
   std::copy_n(run_begins_.data(), id_bound_, run_ends_.data());
-  for (const EntityId id : unsettled_.all()) settled_[id] = -1;
-  unsettled_.truncate(0);
+  std::fill_n(settled_.data(), id_bound_, 0);
   taken_in_ = 0;
 }
 

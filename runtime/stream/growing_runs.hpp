@@ -26,7 +26,7 @@ class GrowingRuns final : public RunSet {
   [[nodiscard]] const History* history() const { return history_ ? &*history_ : nullptr; }
 
   /// Takes in the slots that it does not have yet, whose ids are below `ids`.
-  void catch_up(const SlotKeys& slots, EntityId ids);
+  void catch_up(const SlotKeys& given, EntityId ids);
 
   void clear() noexcept;
 
@@ -40,10 +40,13 @@ class GrowingRuns final : public RunSet {
 
   [[nodiscard]] Entry entry_at(std::int64_t position) const;
   void put(std::int64_t position, const Entry& entry);
-  void add(EntityId id, const Entry& entry);
-  void make_room(EntityId id);
+  void index_keys(Range positions);
+  void summarise(Range positions);
   void reserve(std::int64_t size);
-  void settle(EntityId id);
+  void make_room(EntityId id, std::int64_t count);
+  void distribute(const SlotKeys& given, Range rows);
+  void extend(const SlotKeys& given, Range rows);
+  void settle(const SlotKeys& given, EntityId id);
 
   bool has_availability_;
   bool has_revisions_;
@@ -57,9 +60,7 @@ class GrowingRuns final : public RunSet {
   Growing<std::int64_t> run_begins_;
   Growing<std::int64_t> run_ends_;
   Growing<std::int64_t> room_ends_;
-  Growing<std::int64_t> settled_;  ///< How many entries are in order and summarised; -1 for all.
-
-  Growing<EntityId> unsettled_;
+  Growing<std::int64_t> settled_;  ///< How many entries are in order and summarised.
   Growing<Entry> scratch_;
 };
 

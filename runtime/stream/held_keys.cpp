@@ -4,6 +4,7 @@
 #include <bit>
 #include <numeric>
 
+#include "runtime/join/sides.hpp"
 #include "runtime/strategies/merge_path.hpp"
 
 namespace asofx::detail {
@@ -16,7 +17,7 @@ HeldKeys::HeldKeys(const Options& options, const KeyMap& clock_map, const Kernel
             .clock_map = clock_map,
             .duplicates = options.duplicates},
       is_plain_(options.direction == Direction::backward && rows_found(options) == 1 &&
-                !view_.decides_equal_keys()),
+                !names_for(Side::right, options).by.empty() && !view_.decides_equal_keys()),
       sweeps_(is_plain_) {}
 
 void HeldKeys::exclude(std::int64_t slot) {

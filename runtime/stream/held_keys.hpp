@@ -8,7 +8,7 @@
 namespace asofx::detail {
 
 /// Finds neighbours among the right rows that a stream holds, as slots. While both sides come in
-/// key order, a plain backward join only sweeps; anything else sorts the rows into runs.
+/// key order, a plain backward join by entity only sweeps; anything else sorts the rows into runs.
 class HeldKeys {
  public:
   HeldKeys(const Options& options, const KeyMap& clock_map, const Kernels& kernels);

@@ -59,8 +59,15 @@ class Leg {
   [[nodiscard]] std::int64_t match(std::size_t found, std::int64_t left) const {
     return matches_[found][left];
   }
-  /// At the first offset.
-  [[nodiscard]] bool matches(std::int64_t left) const { return match(per_offset() - 1, left) >= 0; }
+  /// The same for ascending slots.
+  void copy_matches(std::size_t found, RowSpan left, std::int64_t* out) const;
+  /// Of these answered left slots, at the first offset.
+  [[nodiscard]] std::int64_t count_matched(Range left) const {
+    const std::int64_t* matches = matches_[per_offset() - 1].data();
+    std::int64_t count = left.size();
+    for (std::int64_t slot = left.begin; slot < left.end; ++slot) count += matches[slot] >> 63;
+    return count;
+  }
   /// In common form.
   [[nodiscard]] std::int64_t left_key(std::size_t found, std::int64_t slot) const {
     return probes_[found / per_offset()][slot];

@@ -78,8 +78,7 @@ void StreamOutput::append_columns(const Part& part, RowSpan slots, Scheduler& sc
   std::vector<std::optional<Column>> columns(part.columns.size());
   for (std::size_t found = 0; found < found_count; ++found) {
     const Buffer<std::int64_t> rows(size);
-    std::ranges::transform(slots, rows.data(),
-                           [&](std::int64_t slot) { return leg.match(found, slot); });
+    leg.copy_matches(found, slots, rows.data());
     const RowSpan matches(rows.data(), slots.size());
     const Gather gather(sources, size, scheduler);
     gather.write_all(matches, held.size());

@@ -31,15 +31,13 @@ std::int64_t StreamState::answer(Range wanted) {
 
 bool StreamState::is_in_result(std::int64_t slot) const {
   return !is_late_[slot] && std::ranges::all_of(legs_, [&](const Leg& leg) {
-    return leg.options().how == How::left || leg.matches(slot);
+    return leg.options().how == How::left || leg.count_matched({slot, slot + 1}) > 0;
   });
 }
 
 void StreamState::mark_taken(std::int64_t end) {
   for (std::size_t i = 0; i < legs_.size() && end > taken_; ++i) {
-    std::int64_t matched = 0;
-    for (std::int64_t slot = taken_; slot < end; ++slot) matched += legs_[i].matches(slot) ? 1 : 0;
-    inlets_[i + 1].input.count_matched(matched);
+    inlets_[i + 1].input.count_matched(legs_[i].count_matched({taken_, end}));
     inlets_[i + 1].follows_take = true;
   }
   taken_ = end;
