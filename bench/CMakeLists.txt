@@ -19,5 +19,5 @@ endif()
 
 add_executable(asofx_bench
   micro/contest.cpp micro/index_lookups.cpp micro/keys.cpp micro/main.cpp micro/ratios.cpp
-  micro/sorted_match.cpp)
+  micro/sorted_match.cpp micro/stream_ticks.cpp micro/ticks.cpp)
 target_link_libraries(asofx_bench PRIVATE asofx::asofx asofx_floor benchmark::benchmark)

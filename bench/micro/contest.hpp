@@ -52,4 +52,8 @@ void add_sorted_match(std::size_t rows);
 /// Random look-ups in an `Index`, against `std::upper_bound`.
 void add_index_lookups(std::size_t keys, std::size_t lookups);
 
+/// A `Stream` of trades and ten times as many quotes: in batches, against the one-thread `join`,
+/// and a tenth of them row by row, for the latencies.
+void add_stream_ticks(std::size_t trades);
+
 }  // namespace asofx::bench

@@ -17,6 +17,7 @@ namespace {
 constexpr double kSortedRows = 10e6;
 constexpr double kIndexKeys = 100e6;
 constexpr double kIndexLookups = 1e6;
+constexpr double kTrades = 2e6;
 
 /// Reads what Google Benchmark left of the command line.
 double parse_scale(std::span<char*> arguments) {
@@ -44,6 +45,7 @@ int main(int argc, char** argv) try {
   benchmark::AddCustomContext("floor vector bits", std::to_string(asofx_floor_vector_bits()));
   asofx::bench::add_sorted_match(scaled(kSortedRows));
   asofx::bench::add_index_lookups(scaled(kIndexKeys), scaled(kIndexLookups));
+  asofx::bench::add_stream_ticks(scaled(kTrades));
 
   asofx::bench::RatioReporter reporter;
   const std::size_t benchmarks_run = benchmark::RunSpecifiedBenchmarks(&reporter);

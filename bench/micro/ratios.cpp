@@ -38,6 +38,7 @@ void RatioReporter::Finalize() {
        {"index/match_into/one_thread", "index/match_into/all_threads", "index/find"}) {
     print_ratio("as fast as std::upper_bound:       " + name, "index/upper_bound", name);
   }
+  print_ratio("the time of the one-thread join:   stream/batches", "stream/batches", "stream/join");
 }
 
 std::optional<double> RatioReporter::fastest(std::string_view prefix) const {
