@@ -71,6 +71,7 @@ typedef struct asofx_input_stats {
   int64_t rows; /* Accepted so far, late ones included. */
   int64_t late;
   int64_t held;
+  int64_t matched; /* Of a right table: the left rows taken that it matched. */
   int finished;
 } asofx_input_stats;
 
@@ -78,6 +79,10 @@ typedef struct asofx_input_stats {
 ASOFX_CHECKED asofx_status asofx_stream_stats(const asofx_stream* stream, int input,
                                               asofx_input_stats* counts, int64_t* state_bytes,
                                               asofx_error* error);
+
+/* For later batches, such as after ASOFX_STATE_LIMIT. */
+ASOFX_CHECKED asofx_status asofx_stream_set_max_state_bytes(asofx_stream* stream, int64_t bytes,
+                                                            asofx_error* error);
 
 /* The options and the state, from which asofx_stream_restore goes on as this stream would. */
 ASOFX_CHECKED asofx_status asofx_stream_save(asofx_stream* stream, asofx_checkpoint* out,

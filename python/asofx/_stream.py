@@ -14,7 +14,7 @@ from asofx._scalars import to_value
 from asofx._source import Source
 
 _ALL_ROWS = 2**63 - 1
-_EXECUTION = {"threads", "instruction_set", "block_rows", "task_rows"}
+_NO_EFFECT_ON_ROWS = {"threads", "instruction_set", "block_rows", "task_rows", "max_state_bytes"}
 
 
 class InputStats(NamedTuple):
@@ -23,6 +23,8 @@ class InputStats(NamedTuple):
     late: int
     held: int
     """In memory: left rows not yet taken, or right rows."""
+    matched: int
+    """Of a right table: the left rows taken that it matched at the first offset."""
     finished: bool
 
 
@@ -194,6 +196,11 @@ class Stream:
             left, rights, state_bytes = self._core.stats()
         return StreamStats(InputStats(*left), [InputStats(*each) for each in rights], state_bytes)
 
+    def set_max_state_bytes(self, size: int) -> None:
+        """Change the limit for later batches, such as after a `StateLimitError`."""
+        with self._lock:
+            self._core.set_max_state_bytes(size)
+
     def save(self) -> bytes:
         """A checkpoint of the options and the state, for `restore`."""
         with self._lock:
@@ -218,11 +225,15 @@ class Stream:
         return self.save()
 
     def __setstate__(self, checkpoint: bytes) -> None:
-        """A stream that is already set up takes only the state of one with the same options."""
+        """A stream that is already set up takes only the state of one with the same options.
+
+        It keeps its own `max_state_bytes`, so that a run which met the limit can go on.
+        """
         core, sources = _read(checkpoint, allow_pickle=True)
         with vars(self).setdefault("_lock", threading.Lock()):
             if hasattr(self, "_core"):
                 _require_same_options(core, self._core)
+                core.set_max_state_bytes(int(self._core.options["max_state_bytes"]))
             self._adopt(core, sources)
 
 
@@ -247,7 +258,7 @@ def _read(
 
 def _require_same_options(saved: _core.Stream, live: _core.Stream) -> None:
     def require(theirs: Mapping[str, Any], ours: Mapping[str, Any]) -> None:
-        for name in sorted((theirs.keys() | ours.keys()) - _EXECUTION):
+        for name in sorted((theirs.keys() | ours.keys()) - _NO_EFFECT_ON_ROWS):
             if theirs.get(name) != ours.get(name):
                 raise CheckpointError(
                     f"the state is of a stream with {name}={theirs.get(name)!r}, "

@@ -62,7 +62,7 @@ nb::list joins_of(const Stream& stream) {
 
 nb::tuple stats_of(const Stream& stream) {
   const auto counts = [](const InputStats& input) {
-    return nb::make_tuple(input.rows, input.late, input.held, input.finished);
+    return nb::make_tuple(input.rows, input.late, input.held, input.matched, input.finished);
   };
   const StreamStats stats = stream.stats();
   nb::list rights;
@@ -100,6 +100,7 @@ void bind_stream(nb::module_& module) {
       .def("finish_all", &Stream::finish)
       .def("take", &Stream::take, unlocked)
       .def("waiting_for", &Stream::waiting_for, unlocked)
+      .def("set_max_state_bytes", &Stream::set_max_state_bytes)
       .def("stats", stats_of)
       .def_prop_ro("joins", joins_of)
       .def_prop_ro(

@@ -192,9 +192,15 @@ asofx_status asofx_stream_stats(const asofx_stream* stream, int input, asofx_inp
     const std::optional<std::size_t> right = right_of(stream, input);
     const StreamStats stats = stream->stream.stats();
     const InputStats& own = right ? stats.rights[*right] : stats.left;
-    if (counts != nullptr) *counts = {own.rows, own.late, own.held, own.finished ? 1 : 0};
+    if (counts != nullptr)
+      *counts = {own.rows, own.late, own.held, own.matched, own.finished ? 1 : 0};
     if (state_bytes != nullptr) *state_bytes = stats.state_bytes;
   });
+}
+
+asofx_status asofx_stream_set_max_state_bytes(asofx_stream* stream, int64_t bytes,
+                                              asofx_error* error) {
+  return guarded(error, [&] { required(stream, "stream").stream.set_max_state_bytes(bytes); });
 }
 
 asofx_status asofx_stream_save(asofx_stream* stream, asofx_checkpoint* out, asofx_error* error) {

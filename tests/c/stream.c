@@ -114,6 +114,8 @@ static void joins_several_right_tables(void) {
   int64_t values[3];
   read_last_column(&out, values, 3);
   CHECK_ROWS(values, 22, 23, -1);
+  CHECK_OK(asofx_stream_stats(stream, 1, &counts, NULL, &error));
+  CHECK(counts.matched == 2);
   asofx_stream_free(stream);
 }
 
@@ -124,6 +126,8 @@ static void refuses_misuse(void) {
   CHECK_OK(
       asofx_stream_create(ASOFX_OPTIONS({"on", "t"}, {"max_state_bytes", "10"}), &stream, &error));
   CHECK_STATUS(ASOFX_STATE_LIMIT, push(stream, 0, quotes()));
+  CHECK_OK(asofx_stream_set_max_state_bytes(stream, 1 << 20, &error));
+  CHECK_OK(push(stream, 0, quotes()));
   CHECK_STATUS(ASOFX_INVALID_ARGUMENT, push(stream, 1, quotes()));
   CHECK_STATUS(ASOFX_INVALID_ARGUMENT, push(stream, ASOFX_ALL_INPUTS, quotes()));
   CHECK_STATUS(ASOFX_INVALID_ARGUMENT, push(NULL, 0, quotes()));

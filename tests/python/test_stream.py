@@ -231,10 +231,21 @@ def test_watermarks_limits_and_counts():
     counting.finish_left()
     stats = counting.stats()
     assert (stats.left.rows, stats.left.late, stats.left.finished) == (4, 1, True)
-    assert stats.rights == [(0, 0, 0, False)]
+    assert stats.rights == [(0, 0, 0, 0, False)]
     assert stats.state_bytes > 0
+
+
+def test_a_stream_that_met_its_limit_goes_on_with_a_higher_one():
+    small, live = Stream(on="t", max_state_bytes=10), Stream(on="t")
     with pytest.raises(asofx.StateLimitError):
-        Stream(on="t", max_state_bytes=10).push_left(left)
+        restored(small).push_left(TRADES)
+    live.__setstate__(small.save())
+    small.set_max_state_bytes(2**20)
+    for stream in (small, live):
+        stream.push_left(TRADES)
+        stream.push_right(QUOTES)
+        assert len(rest_of(stream)) == 4
+        assert stream.stats().rights[0].matched == 3
 
 
 @pytest.mark.parametrize(
