@@ -4,6 +4,7 @@ test_programs_in(README.md cpp)
 test_programs_in(docs/cpp.md cpp)
 test_programs_in(docs/c.md c)
 test_programs_in(docs/merger.md cpp)
+test_programs_in(docs/stream.md cpp)
 
 set_target_properties(demo PROPERTIES EXCLUDE_FROM_ALL OFF)
 add_test(NAME demo COMMAND demo)
