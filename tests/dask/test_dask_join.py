@@ -238,6 +238,29 @@ def test_unknown_categories_and_objects(right):
     assert result.compute()["note"].equals(expected["note"])
 
 
+def test_the_greatest_key_may_be_a_skipped_row_of_an_earlier_partition():
+    left = pd.DataFrame({"t": [6, 9]})
+    right = pd.DataFrame({"t": [1, 9, 2, 3], "v": [1.0, None, 2.0, 3.0]})
+    options = {"on": "t", "offset": 1, "skip_nulls": "v"}
+    assert check_same(left, right, evenly(left, 2), evenly(right, 2), **options)
+
+
+@pytest.mark.parametrize("right", [QUOTES, SHUFFLED], ids=["sorted", "shuffled"])
+def test_keys_that_are_objects_and_entities_in_the_index(right):
+    left, right = (each.assign(t=each["t"].dt.date).set_index("s") for each in (TRADES, right))
+    lazy = evenly(left, 3), evenly(right, 4)
+    assert check_same(left, right, *lazy, **KEYS, tolerance="1d", add="matched_on")
+    ages = asofx.dask.join(*lazy, **KEYS, add="age").compute()["age"]
+    assert ages.equals(asofx.join(left, right, **KEYS, add="age")["age"].astype(object))
+
+
+def test_a_small_right_side_goes_whole_to_each_partition(monkeypatch):
+    monkeypatch.undo()
+    with Work() as work:
+        assert check_same(TRADES, SHUFFLED, evenly(TRADES, 3), evenly(SHUFFLED, 4), **KEYS)
+    assert not work.shuffled
+
+
 def test_the_result_takes_part_in_further_queries():
     expected = asofx.join(TRADES, QUOTES, **KEYS)
     result = asofx.dask.join(evenly(TRADES, 4), evenly(QUOTES, 5), **KEYS)

@@ -5,9 +5,9 @@ Dask's public constructors want the graph at once, but its shape depends on the 
 """
 
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import dask.dataframe as dd
 import pandas as pd
@@ -15,8 +15,11 @@ from dask.dataframe.api import new_collection
 from dask.dataframe.dask_expr._expr import Expr
 from dask.task_spec import Alias
 
-# Tasks by key, and the keys of the partitions among them.
-Tasks = tuple[Mapping[Any, Any], list[Any]]
+
+class Tasks(NamedTuple):
+    by_key: Mapping[Any, Any]
+    partitions: list[Any]  # Their keys.
+    urgent: Sequence[Any] = ()  # Of the tasks that a cluster should run first.
 
 
 class _Source(Expr):
@@ -44,9 +47,12 @@ class _Source(Expr):
 
 class _Planned(_Source):
     def _layer(self) -> dict[Any, Any]:
-        tasks, keys = self.operand("source")
+        tasks, keys, _ = self.operand("source")
         aliases = [Alias((self._name, at), key) for at, key in enumerate(keys)]
         return {**tasks, **{alias.key: alias for alias in aliases}}
+
+    def __dask_annotations__(self) -> dict[str, dict[Any, object]]:
+        return {"priority": dict.fromkeys(self.operand("source").urgent, 1)}
 
 
 class _Deferred(_Source):

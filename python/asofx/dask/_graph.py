@@ -27,6 +27,7 @@ def step(function: Callable[..., object], *arguments: object) -> Task:
 class Graph:
     def __init__(self) -> None:
         self._tasks: dict[Any, Any] = {}
+        self._urgent: list[Any] = []
         self._token = uuid.uuid4().hex
         self._included: dict[Any, list[TaskRef]] = {}
 
@@ -35,6 +36,12 @@ class Graph:
         key = self._new_key(function.__name__)
         self._tasks[key] = Task(key, function, *arguments)
         return TaskRef(key)
+
+    def add_urgent(self, function: Callable[..., object], *arguments: object) -> TaskRef:
+        """A task for which other workers wait."""
+        task = self.add(function, *arguments)
+        self._urgent.append(task.key)
+        return task
 
     def run(self, node: Node) -> Node:
         """The node as a task of its own, for a step that several use."""
@@ -62,7 +69,7 @@ class Graph:
         Dask moves the values as bytes, since its shuffles keep neither order nor every dtype.
         """
         parcels = [self.add(pack, sent, at).key for at, sent in enumerate(senders)]
-        frame = planned(({}, parcels), pack({}, 0), (None,) * (len(parcels) + 1))
+        frame = planned(Tasks({}, parcels), pack({}, 0), (None,) * (len(parcels) + 1))
         shuffled = frame.set_index("receiver", divisions=list(range(receivers + 1)))
         return [step(unpack, received) for received in self.include(shuffled)]
 
@@ -73,7 +80,7 @@ class Graph:
         return values
 
     def finish(self, partitions: Sequence[TaskRef]) -> Tasks:
-        return self._tasks, [partition.key for partition in partitions]
+        return Tasks(self._tasks, [partition.key for partition in partitions], self._urgent)
 
     def _new_key(self, name: str) -> tuple[str, int]:
         return f"asofx-{name}-{self._token}", len(self._tasks)

@@ -62,6 +62,8 @@ class Ranges:
         options = {**side.options, "offset": None}
         if not side.has_same_keys:
             options["tolerance"] = None
+        if self.overlap and side.offsets:
+            options["add"] = "reason"  # Keeps what `skip_nulls` excludes: it may hold the last key.
         count = len(self.parts)
         up_to: list[dict[str, Any]] = [{}] * count  # The bounds of `known_at`, in those ranges.
         from_on = up_to
@@ -79,9 +81,9 @@ class Ranges:
 
         def carry(before: list[Node], part: Node, after: list[Node], **ends: Any) -> Any:
             # Each part is cut by itself, so that only small tasks wait for one another.
-            own = graph.add(_tasks.carry, List(part), options | ends)
+            own = graph.add_urgent(_tasks.carry, List(part), options | ends)
             if before or after:
-                own = graph.add(_tasks.carry, List(*before, own, *after), options | ends)
+                own = graph.add_urgent(_tasks.carry, List(*before, own, *after), options | ends)
             return [own]
 
         if direction != "forward" or reasons or self.overlap:

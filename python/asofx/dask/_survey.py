@@ -10,6 +10,7 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 from dask.task_spec import TaskRef
+from numpy.typing import NDArray
 
 import asofx
 from asofx import _errors
@@ -48,6 +49,14 @@ class Findings(NamedTuple):
     witnesses: pd.DataFrame  # Those rows, and the first with each kind of fault.
 
 
+def _extremes(keys: NDArray[Any]) -> list[int]:
+    """Positions of the least and greatest key. `argmin` would copy keys that are read-only."""
+    return [
+        likely if keys[likely] == key else int((keys == key).argmax())
+        for likely, key in ((0, keys.min()), (len(keys) - 1, keys.max()))
+    ]
+
+
 def survey(partition: pd.DataFrame, names: list[str], side: _errors.Side, order: bool) -> Findings:
     """`names` are the columns that order rows, the key last."""
     frame = only(numbered(partition, names, 0), names)
@@ -58,7 +67,7 @@ def survey(partition: pd.DataFrame, names: list[str], side: _errors.Side, order:
         nulls[name] = len(frame) - len(keys)
         if nulls[name]:
             rows.append(np.count_nonzero(present == np.arange(len(keys))))
-        extremes = [keys.argmin(), keys.argmax()] if len(keys) else []
+        extremes = _extremes(keys) if len(keys) else []
         rows += [present[at] for at in extremes]
     spaced = np.linspace(0, len(keys) - 1, min(len(keys), SAMPLES), dtype=np.int64)
     samples = [present[at] for at in spaced]
