@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import dask.dataframe as dd
 import pandas as pd
-from dask.dataframe.api import new_collection
+from dask.dataframe.api import new_collection  # type: ignore[attr-defined]
 from dask.dataframe.dask_expr._expr import Expr
 from dask.task_spec import Alias
 

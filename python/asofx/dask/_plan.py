@@ -167,9 +167,10 @@ def _by_entity(
     right: Layout,
 ) -> Sequence[Node]:
     buckets = max(len(keys), len(rows))
-    greatest = int(right.highs.index[ordinals(right.highs, "right")[0].argmax()])
+    greatest = int(right.highs.index.to_numpy()[ordinals(right.highs, "right")[0].argmax()])
     sent = [step(_tasks.split_right_by_entity, each, side, buckets, greatest) for each in rows]
-    rights = [(step(_tasks.candidates, each), [{}]) for each in graph.shuffle(sent, buckets)]
+    variants: list[_tasks.Variant] = [{}]
+    rights = [(step(_tasks.candidates, each), variants) for each in graph.shuffle(sent, buckets)]
     sent = [step(_tasks.split_left_by_entity, each, side, buckets) for each in keys]
     return _there_and_back(graph, sent, rights, side, left)
 

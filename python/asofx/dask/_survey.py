@@ -66,7 +66,7 @@ def survey(partition: pd.DataFrame, names: list[str], side: _errors.Side, order:
         keys, present = ordinals(column_named(frame, name), side)
         nulls[name] = len(frame) - len(keys)
         if nulls[name]:
-            rows.append(np.count_nonzero(present == np.arange(len(keys))))
+            rows.append(int(np.count_nonzero(present == np.arange(len(keys)))))
         extremes = _extremes(keys) if len(keys) else []
         rows += [present[at] for at in extremes]
     spaced = np.linspace(0, len(keys) - 1, min(len(keys), SAMPLES), dtype=np.int64)
@@ -146,11 +146,10 @@ def raise_faults(side: Side, left: Layout, right: Layout | None, table: Any) -> 
         table = _with_nulls(right.witnesses, side.right_by + side.names("skip_nulls"))
         numbers = [table.index]
     keys = _with_nulls(left.witnesses, side.left_by)
-    changes = {"columns": [], "add": None, "duplicates": None, "ties": None, "strategy": None}
+    changes: dict[str, Any] = dict.fromkeys(["add", "duplicates", "ties", "strategy"])
+    changes |= {"columns": [], "require_sorted": side.require_sorted}
     try:
-        asofx.join(
-            keys, table, **{**side.options, **changes, "require_sorted": side.require_sorted}
-        )
+        asofx.join(keys, table, **{**side.options, **changes})
     except asofx.Error as error:
         layout = left if error.side == "left" else right
         if isinstance(error, asofx.NullKeyError) and layout is not None:
