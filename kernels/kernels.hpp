@@ -53,6 +53,7 @@ struct Selection {
 struct Candidates {
   const std::int64_t* rows = nullptr;
   const std::int64_t* keys = nullptr;  ///< Arbitrary where the row is -1.
+  bool are_rising = false;             ///< True only if the rows never decrease.
 };
 
 struct Kernels {
@@ -86,7 +87,8 @@ struct Kernels {
                               std::int64_t* out, std::uint64_t* present);
 
   /// out[i] = values[rows[i] - span.lowest]. Prefetches what follows `span`, and `out`.
-  /// `bypass_cache` says that `out` is part of an array too large to stay there.
+  /// `bypass_cache` says that `out` is part of an array too large to stay there. Other threads
+  /// then see it only after this one's next atomic read-modify-write or full fence.
   void (*gather)(const std::int64_t* values, Bounds span, const std::int64_t* rows,
                  std::size_t count, bool bypass_cache, std::int64_t* out);
 

@@ -1,6 +1,7 @@
 #include "runtime/gather/flat.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 
 namespace asofx::detail {
@@ -32,11 +33,10 @@ void FlatSource::collect_view_buffers() {
   view_buffer_sizes_->reserve(1);  // Consumers refuse a null pointer, even to no sizes.
 }
 
-FlatSource::Target FlatSource::allocate(std::int64_t rows) const {
-  constexpr std::int64_t kCachedBytes = 4 << 20;
+FlatSource::Target FlatSource::allocate(Slab& slab, std::int64_t rows) const {
   Target target;
-  target.exceeds_cache = rows * type_.width > kCachedBytes;
-  if (values_) target.values = Buffer<std::byte>(rows * type_.width);
+  if (values_) target.values = slab.allocate<std::byte>(rows * type_.width);
+  target.exceeds_cache = slab.exceeds_cache();
   if (type_.layout == Layout::bits) target.booleans = Bitmap(rows);
   if (may_have_nulls_) target.validity = Validity(rows);
   return target;
@@ -103,6 +103,8 @@ void FlatSource::recode_indices(RowBlock& block, void* out) const {
 Array FlatSource::finish(const Target& target, const Array& present, Scheduler* scheduler) const {
   Array array{.length = present.length};
   if (type_.layout == Layout::null) return array;
+  // For stores that bypassed the cache. Other threads have had one on asking for their next task.
+  if (target.exceeds_cache) std::atomic_thread_fence(std::memory_order_seq_cst);
   if (may_have_nulls_) {
     target.validity.attach_to(array, scheduler);
   } else {
@@ -122,8 +124,8 @@ Array FlatSource::finish(const Target& target, const Array& present, Scheduler* 
   return array;
 }
 
-Array FlatSource::take(RowSpan rows) const {
-  const Target target = allocate(std::ssize(rows));
+Array FlatSource::take_into(Slab& slab, RowSpan rows) const {
+  const Target target = allocate(slab, std::ssize(rows));
   const Validity validity(std::ssize(rows));
   for_each_block(rows, [&](Range range, RowBlock& block) {
     validity.bits.write(range, block.present());

@@ -13,7 +13,7 @@ namespace asofx::detail {
 class FlatSource final : public Source {
  public:
   struct Target {
-    Buffer<std::byte> values;
+    Slab::Part<std::byte> values;
     Bitmap booleans;
     Validity validity;  ///< Only if the column has nulls of its own.
     bool exceeds_cache = false;
@@ -21,13 +21,13 @@ class FlatSource final : public Source {
 
   FlatSource(const Column& column, SourceFactory& factory);
 
-  [[nodiscard]] Target allocate(std::int64_t rows) const;
+  [[nodiscard]] Target allocate(Slab& slab, std::int64_t rows) const;
   void write(const Target& target, Range rows, RowBlock& block) const;
   /// `present` has the result's length, and as its only buffer which rows were not -1.
   [[nodiscard]] Array finish(const Target& target, const Array& present,
                              Scheduler* scheduler = nullptr) const;
 
-  [[nodiscard]] Array take(RowSpan rows) const override;
+  [[nodiscard]] Array take_into(Slab& slab, RowSpan rows) const override;
 
  private:
   void collect_view_buffers();

@@ -1,36 +1,12 @@
 #include "runtime/gather/gather.hpp"
 
 #include <algorithm>
-#include <iterator>
 #include <numeric>
 
 #include "asofx/error.hpp"
 #include "runtime/support/text.hpp"
 
 namespace asofx::detail {
-namespace {
-
-/// The most rows in a chunk of strings or nested values, which bounds a task's working memory.
-constexpr std::int64_t kChunkRows = std::int64_t{1} << 20;
-
-/// Halves the rows until their offsets fit. One row does, since it came from one chunk.
-void take_fitting(const Source& source, RowSpan rows, std::vector<Array>& out) {
-  try {
-    out.push_back(source.take(rows));
-    return;
-  } catch (const ChunkOverflow&) {
-    if (rows.size() < 2) {
-      throw Error(ErrorCode::out_of_range,
-                  "one value is too large for this type's offsets; use its large variant",
-                  {.column = source.type().name});
-    }
-  }
-  take_fitting(source, rows.first(rows.size() / 2), out);
-  take_fitting(source, rows.subspan(rows.size() / 2), out);
-}
-
-}  // namespace
-
 Sources prepare_sources(std::span<const Column> columns, Scheduler& scheduler) {
   SourceFactory factory(scheduler);
   Sources sources;
@@ -39,13 +15,21 @@ Sources prepare_sources(std::span<const Column> columns, Scheduler& scheduler) {
   return sources;
 }
 
-Gather::Gather(Sources sources, std::int64_t size, Scheduler& scheduler)
+Gather::Gather(Sources sources, std::int64_t size, Scheduler& scheduler, Unmatched unmatched)
     : scheduler_(scheduler), size_(size), present_(size), sources_(std::move(sources)) {
   flat_.reserve(sources_.size());
+  Sources others;
   for (const std::shared_ptr<const Source>& source : sources_) {
-    if (const auto* flat = dynamic_cast<const FlatSource*>(source.get()))
-      flat_.push_back({flat, flat->allocate(size)});
+    const auto* flat = dynamic_cast<const FlatSource*>(source.get());
+    if (flat != nullptr && unmatched == Unmatched::null) {
+      Slab slab;
+      flat_.push_back({flat, flat->allocate(slab, size)});
+    } else {
+      others.push_back(source);
+    }
   }
+  if (!others.empty())
+    pieces_ = std::make_unique<Pieces>(std::move(others), size, unmatched, scheduler);
 }
 
 std::vector<std::int64_t*> Gather::spare_buffers() const {
@@ -60,6 +44,16 @@ std::vector<std::int64_t*> Gather::spare_buffers() const {
 void Gather::write(Range range, RowBlock& block) const {
   present_.bits.write(range, block.present());
   for (const auto& [source, target] : flat_) source->write(target, range, block);
+  if (pieces_) pieces_->write(range, block.given_rows());
+}
+
+void Gather::write(Range range, const std::int64_t* rows) const {
+  RowBlock block(scheduler_.kernels(), rows, range.size());
+  write(range, block);
+}
+
+void Gather::restart() const {
+  if (pieces_) pieces_->restart();
 }
 
 Array Gather::present() const {
@@ -68,27 +62,11 @@ Array Gather::present() const {
   return array;
 }
 
-std::vector<Array> Gather::take_in_chunks(const Source& source, RowSpan rows) const {
-  const std::int64_t slices = scheduler_.slices(size_);
-  const std::int64_t tasks = slices * (1 + size_ / slices / kChunkRows);
-  std::vector<std::vector<Array>> parts(static_cast<std::size_t>(tasks));
-  scheduler_.run(tasks, [&](std::int64_t task, Worker&) {
-    const Range range = Range{0, size_}.part(task, tasks);
-    take_fitting(
-        source,
-        rows.subspan(static_cast<std::size_t>(range.begin), static_cast<std::size_t>(range.size())),
-        parts[task]);
-    return true;
-  });
-  std::vector<Array> chunks;
-  for (std::vector<Array>& part : parts) std::ranges::move(part, std::back_inserter(chunks));
-  return chunks;
-}
-
-std::vector<Column> Gather::finish(RowSpan rows, const Array& present, bool nullable) const {
+std::vector<Column> Gather::finish(const Array& present, bool nullable) const {
   std::vector<Column> columns;
   columns.reserve(sources_.size());
   auto flat = flat_.begin();
+  std::size_t others = 0;
   for (const std::shared_ptr<const Source>& source : sources_) {
     Type type = source->type();
     if (nullable) type.flags |= ARROW_FLAG_NULLABLE;
@@ -97,7 +75,7 @@ std::vector<Column> Gather::finish(RowSpan rows, const Array& present, bool null
           make_column(std::move(type), flat->source->finish(flat->target, present, &scheduler_)));
       ++flat;
     } else {
-      columns.push_back(make_column(std::move(type), take_in_chunks(*source, rows)));
+      columns.push_back(make_column(std::move(type), pieces_->chunks_of(others++)));
     }
   }
   return columns;
@@ -109,7 +87,7 @@ void Gather::write_all(RowSpan rows, std::int64_t limit) const {
     const kernels::Bounds bounds =
         scheduler_.kernels().bounds(&rows[range.begin], static_cast<std::size_t>(range.size()));
     if (is_bad(bounds.lowest) || is_bad(bounds.highest)) return false;
-    RowBlock block(scheduler_.kernels(), &rows[range.begin], range.size());
+    RowBlock block(scheduler_.kernels(), &rows[range.begin], range.size(), bounds);
     write(range, block);
     return true;
   });
@@ -126,17 +104,14 @@ std::vector<Column> take_columns(Sources sources, RowSpan rows, std::int64_t lim
   const Gather gather(std::move(sources), std::ssize(rows), scheduler);
   gather.write_all(rows, limit);
   const Array present = gather.present();
-  return gather.finish(rows, present, nullable || present.null_count != 0);
+  return gather.finish(present, nullable || present.null_count != 0);
 }
 
 std::vector<NamedColumn> take_named(std::vector<NamedColumn> named, RowSpan rows,
                                     std::int64_t limit, Scheduler& scheduler) {
-  std::vector<Column> columns;
-  columns.reserve(named.size());
-  for (const NamedColumn& each : named) columns.push_back(each.column);
-  columns = take_columns(columns, rows, limit, scheduler);
-  for (std::size_t i = 0; i < named.size(); ++i) named[i].column = columns[i];
-  return named;
+  return gather_named(std::move(named), [&](std::span<const Column> columns) {
+    return take_columns(columns, rows, limit, scheduler);
+  });
 }
 
 Column row_numbers(const Buffer<std::int64_t>& rows, Array present) {
@@ -152,11 +127,10 @@ Column with_one_dictionary(const Column& column, Scheduler& scheduler) {
   scheduler.for_each_block(column.size(), [&](Range range, Worker&) {
     Block<std::int64_t> rows;
     std::iota(rows.begin(), rows.begin() + range.size(), range.begin);
-    RowBlock block(scheduler.kernels(), rows.data(), range.size());
-    gather.write(range, block);
+    gather.write(range, rows.data());
     return true;
   });
-  return gather.finish({}, gather.present(), false)[0];
+  return gather.finish(gather.present(), false)[0];
 }
 
 Column decode(const Column& column, Scheduler& scheduler) {

@@ -5,40 +5,47 @@
 #include <vector>
 
 #include "runtime/gather/flat.hpp"
+#include "runtime/gather/pieces.hpp"
 
 namespace asofx::detail {
-
-/// Columns prepared once, for any number of gathers in the same call.
-using Sources = std::vector<std::shared_ptr<const Source>>;
 
 Sources prepare_sources(std::span<const Column> columns, Scheduler& scheduler);
 
 /// The one gather: some columns, at the same rows. Flat columns are filled as blocks of rows
-/// arrive, while those are in cache; the others at the end.
+/// arrive, while those are in cache; the others, and all if rows are dropped, in `Pieces`.
 class Gather {
  public:
-  Gather(Sources sources, std::int64_t size, Scheduler& scheduler);
+  Gather(Sources sources, std::int64_t size, Scheduler& scheduler,
+         Unmatched unmatched = Unmatched::null);
   Gather(std::span<const Column> columns, std::int64_t size, Scheduler& scheduler)
       : Gather(prepare_sources(columns, scheduler), size, scheduler) {}
 
-  /// Whether `finish` needs the rows again.
-  [[nodiscard]] bool needs_rows() const { return flat_.size() < sources_.size(); }
+  // For the merger and streams, until they stop passing their rows again.
+  [[nodiscard]] static bool needs_rows() { return false; }
+  [[nodiscard]] std::vector<Column> finish(RowSpan /*rows*/, const Array& present,
+                                           bool nullable) const {
+    return finish(present, nullable);
+  }
 
   /// Result buffers with 8 bytes a row, which are anybody's to use until those rows are written.
   [[nodiscard]] std::vector<std::int64_t*> spare_buffers() const;
 
-  /// Tasks call this at once on disjoint ranges. A range may be written again.
+  /// Tasks call this at once, with up to a block each, and write each row once.
   void write(Range range, RowBlock& block) const;
+  void write(Range range, const std::int64_t* rows) const;
 
   /// Writes all rows, each of which is -1 or less than `limit`, or this throws.
   void write_all(RowSpan rows, std::int64_t limit) const;
 
-  /// Once every row is written: an array of the result's length whose one buffer tells which rows
+  /// Lets all rows be written again.
+  void restart() const;
+
+  /// Once every row is written: an array of their number whose one buffer tells which rows
   /// were not -1.
   [[nodiscard]] Array present() const;
 
   /// With `nullable`, every column is declared so, whatever its source says.
-  [[nodiscard]] std::vector<Column> finish(RowSpan rows, const Array& present, bool nullable) const;
+  [[nodiscard]] std::vector<Column> finish(const Array& present, bool nullable) const;
 
  private:
   struct Flat {
@@ -46,13 +53,12 @@ class Gather {
     FlatSource::Target target;
   };
 
-  [[nodiscard]] std::vector<Array> take_in_chunks(const Source& source, RowSpan rows) const;
-
   Scheduler& scheduler_;
   std::int64_t size_;
   Validity present_;
   Sources sources_;
   std::vector<Flat> flat_;
+  std::unique_ptr<Pieces> pieces_;  ///< Of the other sources, if there are any.
 };
 
 /// Gathers rows that are known already. Each is -1 or less than `limit`, or this throws.
@@ -66,7 +72,18 @@ inline std::vector<Column> take_columns(std::span<const Column> columns, RowSpan
   return take_columns(prepare_sources(columns, scheduler), rows, limit, scheduler, nullable);
 }
 
-/// The same, keeping the names.
+/// Keeps the names of the columns that `gather` takes and returns.
+template <class GatherColumns>
+std::vector<NamedColumn> gather_named(std::vector<NamedColumn> named, GatherColumns gather) {
+  std::vector<Column> columns;
+  columns.reserve(named.size());
+  for (const NamedColumn& each : named) columns.push_back(each.column);
+  columns = gather(columns);
+  for (std::size_t i = 0; i < named.size(); ++i) named[i].column = columns[i];
+  return named;
+}
+
+/// `take_columns`, keeping the names.
 std::vector<NamedColumn> take_named(std::vector<NamedColumn> named, RowSpan rows,
                                     std::int64_t limit, Scheduler& scheduler);
 

@@ -38,12 +38,20 @@ std::optional<std::uint32_t> Locator::common_chunk(kernels::Bounds rows) const {
   return rows.highest < starts_[chunk + 1] ? std::optional(chunk) : std::nullopt;
 }
 
-RowBlock::RowBlock(const Kernels& kernels, const std::int64_t* rows, std::int64_t count)
+RowBlock::RowBlock(const Kernels& kernels, kernels::Candidates found, std::int64_t count)
+    : RowBlock(kernels, found.rows, count,
+               found.are_rising
+                   ? kernels::Bounds{.lowest = found.rows[0], .highest = found.rows[count - 1]}
+                   : kernels.bounds(found.rows, static_cast<std::size_t>(count))) {}
+
+RowBlock::RowBlock(const Kernels& kernels, const std::int64_t* rows, std::int64_t count,
+                   kernels::Bounds bounds)
     : kernels_(kernels),
+      given_rows_(rows),
       rows_(rows),
       size_(count),
       present_count_(count),
-      bounds_(kernels.bounds(rows, static_cast<std::size_t>(count))) {
+      bounds_(bounds) {
   if (bounds_.lowest >= 0) {
     present_.fill(UINT64_MAX);
     return;

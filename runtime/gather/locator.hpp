@@ -36,12 +36,22 @@ class Locator {
 /// Up to a block of row numbers, examined once for all the columns that they are gathered from.
 class RowBlock {
  public:
-  RowBlock(const Kernels& kernels, const std::int64_t* rows, std::int64_t count);
+  RowBlock(const Kernels& kernels, const std::int64_t* rows, std::int64_t count)
+      : RowBlock(kernels, {.rows = rows}, count) {}
+  RowBlock(const Kernels& kernels, kernels::Candidates found, std::int64_t count);
+  /// `bounds` count -1 like any row.
+  RowBlock(const Kernels& kernels, const std::int64_t* rows, std::int64_t count,
+           kernels::Bounds bounds);
 
   [[nodiscard]] const Kernels& kernels() const { return kernels_; }
   [[nodiscard]] std::int64_t size() const { return size_; }
   /// The rows, with another of them in place of each -1. Meaningless if none is present.
   [[nodiscard]] const std::int64_t* rows() const { return rows_; }
+  /// The rows as they were given.
+  [[nodiscard]] const std::int64_t* given_rows() const { return given_rows_; }
+  [[nodiscard]] kernels::Bounds given_bounds() const {
+    return {.lowest = present_count_ < size_ ? -1 : bounds_.lowest, .highest = bounds_.highest};
+  }
   [[nodiscard]] kernels::Bounds bounds() const { return bounds_; }
   /// Which rows were not -1.
   [[nodiscard]] const BlockBits& present() const { return present_; }
@@ -60,6 +70,7 @@ class RowBlock {
   Block<std::uint32_t> chunks_;
   BlockBits present_;
   const Kernels& kernels_;
+  const std::int64_t* given_rows_;
   const std::int64_t* rows_;
   std::int64_t size_;
   std::int64_t present_count_;

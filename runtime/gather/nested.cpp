@@ -24,18 +24,18 @@ class NestedSource final : public Source {
     if (!type_.union_codes.empty()) type_.children[0].flags |= ARROW_FLAG_NULLABLE;
   }
 
-  [[nodiscard]] Array take(RowSpan rows) const override {
+  [[nodiscard]] Array take_into(Slab& slab, RowSpan rows) const override {
     switch (type_.layout) {
       case Layout::list:
       case Layout::list_view:
-        return with_offset_type(type_,
-                                [&]<class Offset>(Offset) { return take_lists<Offset>(rows); });
+        return with_offset_type(
+            type_, [&]<class Offset>(Offset) { return take_lists<Offset>(slab, rows); });
       case Layout::dense_union:
-        return take_dense_unions(rows);
+        return take_dense_unions(slab, rows);
       case Layout::run_end:
-        return take_runs(rows);
+        return take_runs(slab, rows);
       default:
-        return take_aligned(rows);
+        return take_aligned(slab, rows);
     }
   }
 
@@ -45,10 +45,10 @@ class NestedSource final : public Source {
     std::vector<std::int64_t> firsts;
   };
 
-  void add_child(Array& parent, const RowList& rows) const {
+  void add_child(Slab& slab, Array& parent, const RowList& rows) const {
     const std::size_t index = parent.children.size();
     const Type& type = type_.children[index];
-    Array& child = parent.children.emplace_back(children_[index].source->take(rows));
+    Array& child = parent.children.emplace_back(children_[index].source->take_into(slab, rows));
     // Under a null parent, a field declared never null keeps the placeholder that it was given.
     if ((type.flags & ARROW_FLAG_NULLABLE) == 0 && type.has_validity() &&
         !children_[index].source->may_have_nulls() &&
@@ -60,7 +60,7 @@ class NestedSource final : public Source {
 
   /// Structs, sparse unions and fixed-size lists, whose children have a fixed number of values a
   /// row.
-  [[nodiscard]] Array take_aligned(RowSpan rows) const {
+  [[nodiscard]] Array take_aligned(Slab& slab, RowSpan rows) const {
     const std::int64_t per_row = type_.layout == Layout::fixed_list ? type_.width : 1;
     const bool is_union = type_.layout == Layout::sparse_union;
     const Buffer<std::int8_t> codes(is_union ? std::ssize(rows) : 0);
@@ -84,13 +84,13 @@ class NestedSource final : public Source {
           std::iota(items.begin() + i * per_row, items.begin() + (i + 1) * per_row,
                     child.firsts[chunks[i]] + firsts[i]);
       }
-      add_child(array, items);
+      add_child(slab, array, items);
     }
     return array;
   }
 
   template <class Offset>
-  [[nodiscard]] Array take_lists(RowSpan rows) const {
+  [[nodiscard]] Array take_lists(Slab& slab, RowSpan rows) const {
     const bool is_view = type_.layout == Layout::list_view;
     const Buffer<Offset> offsets(std::ssize(rows) + 1);
     const Buffer<Offset> sizes(std::ssize(rows));
@@ -117,7 +117,7 @@ class NestedSource final : public Source {
       std::iota(items.begin() + offsets[i], items.begin() + offsets[i + 1], firsts[i]);
     add_buffer(array, offsets);
     if (is_view) add_buffer(array, sizes);
-    add_child(array, items);
+    add_child(slab, array, items);
     return array;
   }
 
@@ -136,7 +136,7 @@ class NestedSource final : public Source {
     return type_.union_codes[0];
   }
 
-  [[nodiscard]] Array take_dense_unions(RowSpan rows) const {
+  [[nodiscard]] Array take_dense_unions(Slab& slab, RowSpan rows) const {
     const Buffer<std::int8_t> codes(std::ssize(rows));
     const Buffer<std::int32_t> offsets(std::ssize(rows));
     std::vector<RowList> items(children_.size());
@@ -160,11 +160,11 @@ class NestedSource final : public Source {
         });
     add_buffer(array, codes);
     add_buffer(array, offsets);
-    for (const RowList& list : items) add_child(array, list);
+    for (const RowList& list : items) add_child(slab, array, list);
     return array;
   }
 
-  [[nodiscard]] Array take_runs(RowSpan rows) const {
+  [[nodiscard]] Array take_runs(Slab& slab, RowSpan rows) const {
     RowList values;
     RowList ends;
     const auto append = [&](std::int64_t i, std::int64_t value) {
@@ -188,7 +188,7 @@ class NestedSource final : public Source {
       std::ranges::transform(ends, narrow.data(), checked_offset<End>);
       add_buffer(stored_ends, narrow);
     });
-    add_child(array, values);
+    add_child(slab, array, values);
     return array;
   }
 

@@ -8,6 +8,7 @@
 
 #include "runtime/arrow/array.hpp"
 #include "runtime/gather/locator.hpp"
+#include "runtime/gather/slab.hpp"
 #include "runtime/support/scheduler.hpp"
 
 namespace asofx::detail {
@@ -44,7 +45,12 @@ class Source {
   [[nodiscard]] bool may_have_nulls() const { return may_have_nulls_; }
 
   /// One chunk of these rows, null for -1, on the calling thread.
-  [[nodiscard]] virtual Array take(RowSpan rows) const = 0;
+  [[nodiscard]] Array take(RowSpan rows) const {
+    Slab slab;
+    return take_into(slab, rows);
+  }
+  /// The same, as one of many chunks.
+  [[nodiscard]] virtual Array take_into(Slab& slab, RowSpan rows) const = 0;
 
  protected:
   [[nodiscard]] const ColumnData& column() const { return column_.data(); }

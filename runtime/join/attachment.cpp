@@ -28,15 +28,17 @@ bool Attachment::adds(Added added) const {
   return std::ranges::find(options_.add, added) != options_.add.end();
 }
 
-Report Attachment::run(bool may_drop_rows) {
-  deferred_ = may_drop_rows;
+Report Attachment::run(Drops drops) {
   const std::int64_t size = left_.size();
   std::vector<Outputs> outputs;
   outputs.reserve(slots_.size());
   for (Slot& slot : slots_) {
-    const Gather& gather = slot.gather.emplace(deferred_ ? Sources() : sources_, size, scheduler());
-    if (deferred_ || gather.needs_rows() || adds(Added::right_row))
-      slot.rows = Buffer<std::int64_t>(size);
+    const bool drops_own = drops == Drops::own_unmatched && &slot.present == &matched();
+    slot.is_deferred = drops != Drops::none && !drops_own;
+    const Gather& gather =
+        slot.gather.emplace(slot.is_deferred ? Sources() : sources_, size, scheduler(),
+                            drops_own ? Unmatched::dropped : Unmatched::null);
+    if (slot.is_deferred || adds(Added::right_row)) slot.rows = Buffer<std::int64_t>(size);
     if (adds(Added::reason) && is_match(slot)) slot.reasons = Buffer<Reason>(size);
     const Ages* ages = adds(Added::age) ? &slot.ages.emplace(matcher_.space(), size) : nullptr;
     outputs.push_back({.rows = slot.rows.data(),
@@ -52,38 +54,39 @@ Report Attachment::run(bool may_drop_rows) {
 
 /// The attached columns, then one for each value of `Added`, empty unless it is added.
 std::vector<std::optional<Column>> Attachment::finish_slot(Slot& slot,
-                                                           std::optional<RowSpan> kept) {
+                                                           const std::optional<RowFilter>& kept) {
   std::vector<std::optional<Column>> columns(attached_ + kLastValue<Added> + 1);
   const auto added = [&](Added which) -> std::optional<Column>& {
     return columns[attached_ + static_cast<std::size_t>(which)];
   };
-  if (slot.rows) added(Added::right_row) = row_numbers(slot.rows, slot.present);
+  if (adds(Added::right_row)) added(Added::right_row) = row_numbers(slot.rows, slot.present);
   if (slot.ages) added(Added::age) = slot.ages->finish(slot.present);
   if (slot.reasons) added(Added::reason) = reason_column(slot.reasons, left_.size());
 
-  RowSpan rows(slot.rows.data(), slot.rows ? static_cast<std::size_t>(left_.size()) : 0);
-  Buffer<std::int64_t> kept_rows;
-  if (kept) {
-    for (std::optional<Column>& column : columns) {
-      if (column) column = take_columns({&*column, 1}, *kept, left_.size(), scheduler())[0];
-    }
-    kept_rows = Buffer<std::int64_t>(std::ssize(*kept));
-    scheduler().for_each_block(std::ssize(*kept), [&](Range block, Worker&) {
-      for (std::int64_t i = block.begin; i < block.end; ++i) kept_rows[i] = rows[(*kept)[i]];
-      return true;
-    });
-    rows = {kept_rows.data(), kept->size()};
+  const auto keep = [&](const Column& column) {
+    return kept ? kept->apply({&column, 1})[0] : column;
+  };
+  for (std::optional<Column>& column : columns) {
+    if (column) column = keep(*column);
   }
   const bool nullable = options_.how == How::left || !is_match(slot);
-  const std::vector<Column> gathered =
-      deferred_ ? take_columns(sources_, rows, right_.size(), scheduler(), nullable)
-                : slot.gather->finish(rows, slot.present, nullable);
+  std::vector<Column> gathered;
+  if (slot.is_deferred) {
+    const Column rows = keep(
+        row_numbers(std::exchange(slot.rows, {}), {.length = left_.size(), .buffers = {nullptr}}));
+    gathered = take_columns(
+        sources_,
+        {rows.data().chunks[0].values<std::int64_t>(), static_cast<std::size_t>(rows.size())},
+        right_.size(), scheduler(), nullable);
+  } else {
+    gathered = slot.gather->finish(slot.present, nullable);
+  }
   std::copy_n(gathered.begin(), attached_, columns.begin());
   if (adds(Added::matched_on)) added(Added::matched_on) = gathered.back();
   return columns;
 }
 
-void Attachment::finish(std::optional<RowSpan> kept, std::vector<NamedColumn>& result) {
+void Attachment::finish(const std::optional<RowFilter>& kept, std::vector<NamedColumn>& result) {
   std::vector<std::vector<std::optional<Column>>> columns;
   columns.reserve(slots_.size());
   for (Slot& slot : slots_) columns.push_back(finish_slot(slot, kept));

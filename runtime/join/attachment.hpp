@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/gather/filter.hpp"
 #include "runtime/join/layout.hpp"
 #include "runtime/join/matcher.hpp"
 
@@ -22,9 +23,11 @@ class Attachment {
 
   Scheduler& scheduler() { return matcher_.scheduler(); }
 
-  /// Matches. Unless `may_drop_rows`, it gathers as it goes; otherwise a row's place in the result
-  /// is not known yet.
-  Report run(bool may_drop_rows);
+  /// Which left rows the join may drop.
+  enum class Drops : std::uint8_t { none, own_unmatched, any };
+
+  /// Matches, and gathers as it goes wherever it can tell which rows stay.
+  Report run(Drops drops);
 
   /// An array whose validity tells which left rows matched.
   [[nodiscard]] const Array& matched() const {
@@ -32,7 +35,7 @@ class Attachment {
   }
 
   /// Appends the columns, for the `kept` left rows or else for all.
-  void finish(std::optional<RowSpan> kept, std::vector<NamedColumn>& result);
+  void finish(const std::optional<RowFilter>& kept, std::vector<NamedColumn>& result);
 
  private:
   /// One of the rows found for each left row.
@@ -42,13 +45,14 @@ class Attachment {
     std::optional<Ages> ages{};
     Buffer<Reason> reasons{};
     Array present{};
+    bool is_deferred = false;  ///< Gathered only once the kept rows are known.
   };
 
   [[nodiscard]] bool adds(Added added) const;
   [[nodiscard]] bool is_match(const Slot& slot) const {
     return is_match_slot(static_cast<std::size_t>(&slot - slots_.data()), options_);
   }
-  std::vector<std::optional<Column>> finish_slot(Slot& slot, std::optional<RowSpan> kept);
+  std::vector<std::optional<Column>> finish_slot(Slot& slot, const std::optional<RowFilter>& kept);
 
   SideColumns left_;
   SideColumns right_;
@@ -56,7 +60,7 @@ class Attachment {
   Matcher matcher_;
   Sources sources_;  ///< The attached columns, then the key if `matched_on` is added.
   std::size_t attached_ = 0;
-  bool deferred_ = false;
+
   std::vector<Slot> slots_;
   std::vector<ResultColumn> columns_;
 };

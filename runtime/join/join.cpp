@@ -1,9 +1,7 @@
 #include "asofx/join.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <map>
-#include <numeric>
 
 #include "runtime/entities/shared.hpp"
 #include "runtime/join/attachment.hpp"
@@ -62,40 +60,6 @@ std::vector<SideColumns> left_sides(const Table& left, std::span<const RightRef>
   return sides;
 }
 
-/// The rows whose bit is set in all these bitmaps, which are the library's own and end in a whole
-/// word.
-RowSpan rows_in_all(std::span<const std::uint64_t* const> bitmaps, std::int64_t size,
-                    Buffer<std::int64_t>& storage, Scheduler& scheduler) {
-  const Range words{0, (size + 63) / 64};
-  const auto word_at = [&](std::int64_t index) {
-    std::uint64_t word = UINT64_MAX;
-    for (const std::uint64_t* bitmap : bitmaps) word &= bitmap[index];
-    return word;
-  };
-  const std::int64_t tasks = scheduler.tasks(size);
-  std::vector<std::int64_t> firsts(static_cast<std::size_t>(tasks) + 1);
-  scheduler.run(tasks, [&](std::int64_t task, Worker&) {
-    const Range part = words.part(task, tasks);
-    std::int64_t count = 0;
-    for (std::int64_t index = part.begin; index < part.end; ++index)
-      count += std::popcount(word_at(index));
-    firsts[task + 1] = count;
-    return true;
-  });
-  std::partial_sum(firsts.begin(), firsts.end(), firsts.begin());
-  storage = Buffer<std::int64_t>(firsts.back());
-  scheduler.run(tasks, [&](std::int64_t task, Worker&) {
-    const Range part = words.part(task, tasks);
-    std::int64_t* out = storage.data() + firsts[task];
-    for (std::int64_t index = part.begin; index < part.end; ++index) {
-      for (std::uint64_t word = word_at(index); word != 0; word &= word - 1)
-        *out++ = index * 64 + std::countr_zero(word);
-    }
-    return true;
-  });
-  return {storage.data(), static_cast<std::size_t>(firsts.back())};
-}
-
 Table join_all(const Table& left, std::span<const RightRef> rights, std::span<Report> reports) {
   std::vector<SideColumns> sides = left_sides(left, rights);
   ResultNames names(left);
@@ -107,10 +71,13 @@ Table join_all(const Table& left, std::span<const RightRef> rights, std::span<Re
   });
 
   const auto is_inner = [](const RightRef& right) { return right.options->how == How::inner; };
-  const bool any_inner = std::ranges::any_of(rights, is_inner);
+  const auto inner_count = std::ranges::count_if(rights, is_inner);
   std::vector<const std::uint64_t*> filters;
   for_each_right(rights, [&](std::size_t i) {
-    const Report report = attachments[i]->run(any_inner);
+    using Drops = Attachment::Drops;
+    const Drops own = is_inner(rights[i]) ? Drops::own_unmatched : Drops::none;
+    const Report report =
+        attachments[i]->run(inner_count > (is_inner(rights[i]) ? 1 : 0) ? Drops::any : own);
     if (!reports.empty()) reports[i] = report;
     if (is_inner(rights[i]) && report.matched < left.rows()) {
       filters.push_back(static_cast<const std::uint64_t*>(attachments[i]->matched().buffers[0]));
@@ -118,12 +85,11 @@ Table join_all(const Table& left, std::span<const RightRef> rights, std::span<Re
   });
 
   std::vector<NamedColumn> result = left.columns();
-  Buffer<std::int64_t> storage;
-  std::optional<RowSpan> kept;
+  std::optional<RowFilter> kept;
   if (!filters.empty()) {
-    Scheduler& scheduler = attachments[0]->scheduler();
-    kept = rows_in_all(filters, left.rows(), storage, scheduler);
-    result = take_named(std::move(result), *kept, left.rows(), scheduler);
+    kept.emplace(std::move(filters), left.rows(), attachments[0]->scheduler());
+    result = gather_named(std::move(result),
+                          [&](std::span<const Column> columns) { return kept->apply(columns); });
   }
   for_each_right(rights, [&](std::size_t i) { attachments[i]->finish(kept, result); });
   return Table(std::move(result));

@@ -71,8 +71,8 @@ std::int64_t KeyReader::at(std::int64_t row) const {
   return static_cast<std::int64_t>(map_(key));
 }
 
-void KeyReader::gather(const std::int64_t* rows, std::int64_t count, std::int64_t* out) const {
-  RowBlock block(kernels_, rows, count);
+void KeyReader::gather(RowBlock& block, std::int64_t* out) const {
+  const std::int64_t count = block.size();
   if (block.present_count() == 0) {
     std::fill_n(out, count, 0);
   } else if (description_.type.is_natural()) {

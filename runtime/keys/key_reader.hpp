@@ -46,6 +46,12 @@ class KeyReader {
   [[nodiscard]] std::int64_t size() const { return column_.size(); }
   [[nodiscard]] const KeyDescription& description() const { return description_; }
 
+  /// Reads another column, of the same type, in the same way.
+  [[nodiscard]] KeyReader with_column(const ColumnData& column) const {
+    return {column, description_, map_, null_keys_, kernels_};
+  }
+  [[nodiscard]] const ColumnData& column() const { return column_; }
+
   /// At most a block of rows, and at least one.
   KeyBlock read(Range rows, KeyScratch& scratch) const;
 
@@ -79,7 +85,11 @@ class KeyReader {
   [[nodiscard]] std::int64_t at(std::int64_t row) const;
 
   /// The keys of up to a block of rows; arbitrary for -1.
-  void gather(const std::int64_t* rows, std::int64_t count, std::int64_t* out) const;
+  void gather(const std::int64_t* rows, std::int64_t count, std::int64_t* out) const {
+    RowBlock block(kernels_, rows, count);
+    gather(block, out);
+  }
+  void gather(RowBlock& block, std::int64_t* out) const;
 
   /// Throws for the first key that is null and not skipped, or else for the first that does not
   /// fit, or else, with `order_remedy` given, for the first that is less than the one before.

@@ -8,13 +8,16 @@
 
 namespace asofx::detail {
 
+void Carry::reserve(EntityId id_bound) {
+  if (id_bound <= capacity_) return;
+  capacity_ = std::max<std::int64_t>(id_bound, 2 * capacity_);
+  Buffer<std::int64_t> larger(capacity_);
+  std::copy_n(rows_.data(), size_, larger.data());
+  rows_ = std::move(larger);
+}
+
 void Carry::cover(EntityId id_bound) {
-  if (id_bound > capacity_) {
-    capacity_ = std::max<std::int64_t>(id_bound, 2 * capacity_);
-    Buffer<std::int64_t> larger(capacity_);
-    std::copy_n(rows_.data(), size_, larger.data());
-    rows_ = std::move(larger);
-  }
+  reserve(id_bound);
   for (std::int64_t* entries = rows(); size_ < id_bound; ++size_) entries[size_] = ~size_;
 }
 
@@ -35,17 +38,17 @@ void Carry::resolve(const std::int64_t* entries, std::int64_t count, std::int64_
   }
 }
 
-Carry Carry::stitch(std::span<Carry> slices, EntityId id_bound, Scheduler& scheduler) {
+void Carry::stitch(std::span<Carry> slices, EntityId id_bound, Scheduler& scheduler) {
   scheduler.run(std::ssize(slices), [&](std::int64_t slice, Worker&) {
     slices[slice].cover(id_bound);
     return true;
   });
-  Carry last;
-  last.rows_ = Buffer<std::int64_t>(id_bound);
-  last.size_ = last.capacity_ = id_bound;
+  reserve(id_bound);
+  const std::int64_t known = std::exchange(size_, id_bound);
   scheduler.for_each_block(id_bound, [&](Range ids, Worker&) {
-    std::int64_t* __restrict latest = last.rows() + ids.begin;
-    std::fill_n(latest, ids.size(), -1);
+    std::int64_t* __restrict latest = rows() + ids.begin;
+    std::fill(latest + std::clamp<std::int64_t>(known - ids.begin, 0, ids.size()),
+              latest + ids.size(), -1);
     for (const Carry& carry : slices) {
       std::int64_t* entries = carry.rows() + ids.begin;
       for (std::int64_t i = 0; i < ids.size(); ++i) {
@@ -55,7 +58,6 @@ Carry Carry::stitch(std::span<Carry> slices, EntityId id_bound, Scheduler& sched
     }
     return true;
   });
-  return last;
 }
 
 }  // namespace asofx::detail

@@ -29,11 +29,15 @@ class Carry {
   /// Replaces each open entry with this carry's row for that entity, or -1. For stitched carries.
   void resolve(const std::int64_t* entries, std::int64_t count, std::int64_t* out) const;
 
-  /// Takes the carries of consecutive slices that each began empty, and makes each the carry at
-  /// its slice's start, with -1 for no row. Returns the carry at the end of them all.
-  static Carry stitch(std::span<Carry> slices, EntityId id_bound, Scheduler& scheduler);
+  /// Moves this stitched carry past consecutive slices that each began empty, and makes each of
+  /// their carries the one at its slice's start. A stitched carry has -1 for no row.
+  void stitch(std::span<Carry> slices, EntityId id_bound, Scheduler& scheduler);
+
+  /// Opens every entity again.
+  void clear() { size_ = 0; }
 
  private:
+  void reserve(EntityId id_bound);
   Buffer<std::int64_t> rows_;
   std::int64_t size_ = 0;
   std::int64_t capacity_ = 0;

@@ -159,11 +159,14 @@ class MergeTask {
         std::fill_n(known_.data() + done, rows.size(), !pairs_[pair_].right.empty());
       row = rows.end;
     }
-    Neighbours found{.rows = block,
-                     .keys = keys,
-                     .behind = {.rows = behind},
-                     .ahead = {.rows = ahead},
-                     .known = known_.data()};
+    const bool is_one_pair = part_.left.begin <= block.begin;
+    Neighbours found{
+        .rows = block,
+        .keys = keys,
+        .behind = {.rows = behind, .are_rising = is_one_pair},
+        .ahead = {.rows = ahead,
+                  .are_rising = is_one_pair && ahead != nullptr && ahead[block.size() - 1] >= 0},
+        .known = known_.data()};
     add_keys(job_, block, found.behind, behind_.keys);
     add_keys(job_, block, found.ahead, ahead_.keys);
     job_.sink.accept(found);

@@ -27,8 +27,13 @@ bool looks_sorted(const Input& side) {
   return true;
 }
 
-bool attempt(const Job& job, Strategy strategy) {
-  job.sink.reset();
+bool has_null_keys(const Input& side) {
+  return std::ranges::any_of(side.keys.column().chunks,
+                             [](const Array& chunk) { return chunk.null_count > 0; });
+}
+
+bool attempt(const Job& job, Strategy strategy, Arrangements arrangements = {}) {
+  job.sink.reset(arrangements);
   switch (strategy) {
     case Strategy::merge:
       return merge_sorted(job);
@@ -41,6 +46,50 @@ bool attempt(const Job& job, Strategy strategy) {
     default:
       return sort_right(job);
   }
+}
+
+/// One side in the order of an arrangement, or as it is without one.
+class ArrangedInput {
+ public:
+  ArrangedInput(const Input& side, const Arrangement* arrangement)
+      : keys_(&side.keys), by_(side.by.begin(), side.by.end()) {
+    if (arrangement == nullptr) return;
+    const Column& keys = column_.emplace(arrangement->apply(side.keys.column()));
+    keys_ = &reader_.emplace(side.keys.with_column(keys.data()));
+    for (EntityColumn& entity : by_) entity.column = arrangement->apply(entity.column.data());
+  }
+  ArrangedInput(const ArrangedInput&) = delete;
+  ArrangedInput& operator=(const ArrangedInput&) = delete;
+  ~ArrangedInput() = default;
+
+  [[nodiscard]] Input input() const { return {*keys_, by_}; }
+
+ private:
+  std::optional<Column> column_;
+  std::optional<KeyReader> reader_;
+  const KeyReader* keys_;
+  std::vector<EntityColumn> by_;
+};
+
+/// Gives a strategy that needs key order both sides in that order, if they are nearly so.
+bool attempt_arranged(const Job& job, Strategy strategy) {
+  const std::optional<Arrangement> right = Arrangement::find(job.right.keys, job.scheduler);
+  if (!right) return false;
+  const std::optional<Arrangement> left = Arrangement::find(job.left.keys, job.scheduler);
+  if (!left) return false;
+  const Arrangements arrangements{.left = left->changes_nothing() ? nullptr : &*left,
+                                  .right = right->changes_nothing() ? nullptr : &*right};
+  const ArrangedInput left_side(job.left, arrangements.left);
+  const ArrangedInput right_side(job.right, arrangements.right);
+  if (!attempt({.left = left_side.input(),
+                .right = right_side.input(),
+                .nulls_equal = job.nulls_equal,
+                .sink = job.sink,
+                .scheduler = job.scheduler},
+               strategy, arrangements))
+    return false;
+  job.sink.accept_left_out(job.scheduler);
+  return true;
 }
 
 void check_keys(const Job& job, std::string_view order_remedy = {}) {
@@ -74,10 +123,13 @@ Strategy plan_and_run(const Job& job, const Options& options) {
   const bool has_entities = !job.left.by.empty();
   Strategy strategy = options.strategy;
 
-  if (strategy == Strategy::automatic && looks_sorted(job.left) && looks_sorted(job.right)) {
-    const Strategy in_order = has_entities ? Strategy::sweep : Strategy::merge;
-    if (attempt(job, in_order)) return in_order;
-  }
+  const Strategy in_order = has_entities ? Strategy::sweep : Strategy::merge;
+  const auto is_promising = [](const Input& side) {
+    return !has_null_keys(side) && looks_sorted(side);
+  };
+  if (strategy == Strategy::automatic && is_promising(job.left) && is_promising(job.right) &&
+      attempt(job, in_order))
+    return in_order;
   if (options.require_sorted) {
     job.left.keys.require_order(job.scheduler);
     job.right.keys.require_order(job.scheduler);
@@ -85,6 +137,7 @@ Strategy plan_and_run(const Job& job, const Options& options) {
   if (strategy == Strategy::automatic) {
     job.sink.reset();
     if (has_entities && merge_runs(job, kShortestMeanRun)) return Strategy::runs;
+    if (attempt_arranged(job, in_order)) return in_order;
     strategy = has_small_left(job) ? Strategy::sort_left : Strategy::sort;
   }
   if (!attempt(job, strategy)) refuse_unfit(job, strategy);

@@ -49,7 +49,8 @@ bool sort_left(const Job& job);
 inline void add_keys(const Job& job, Range rows, kernels::Candidates& candidates,
                      Block<std::int64_t>& keys) {
   if (candidates.rows == nullptr || !job.sink.needs().keys) return;
-  job.right.keys.gather(candidates.rows, rows.size(), keys.data());
+  RowBlock block(job.scheduler.kernels(), candidates, rows.size());
+  job.right.keys.gather(block, keys.data());
   candidates.keys = keys.data();
 }
 
