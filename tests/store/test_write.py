@@ -128,6 +128,13 @@ def test_a_write_leaves_alone_what_it_does_not_touch(store, monkeypatch):
     assert len(before - {path.stat().st_ino for path in store[A].path.iterdir()}) == 2
 
 
+def test_a_footer_holds_no_rows(store):
+    texts = [f"row {number}" for number in range(10_000)]
+    frame = pd.DataFrame({"t": 1, "s": texts, "l": [[text] for text in texts]})
+    store[A].write(frame.assign(c=pd.Categorical(["x"] * len(texts))), ordered_on="t")
+    assert pq.read_metadata(next(store[A].path.iterdir())).serialized_size < 10_000
+
+
 def test_row_group_sizes_and_compacting(store):
     put(store, A, range(7), size=3)
     store[A].write(rows(range(7, 11)))

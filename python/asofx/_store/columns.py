@@ -134,7 +134,13 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
 
 def outline(table: pa.Table) -> pa.RecordBatch:
     """No rows, but the types and the categories. The table's dictionaries must be unified."""
-    empty = [c.chunk(0)[:0] if c.num_chunks else pa.nulls(0, c.type) for c in table.columns]
+    # A slice would not do: without rows, it takes all of its array's bytes into an Arrow stream.
+    empty = [
+        column.chunk(0).take(pa.nulls(0, pa.int32()))
+        if pa.types.is_dictionary(column.type) and column.num_chunks
+        else pa.nulls(0, column.type)
+        for column in table.columns
+    ]
     return pa.RecordBatch.from_arrays(empty, schema=table.schema)
 
 
