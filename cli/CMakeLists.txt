@@ -14,7 +14,8 @@ target_link_libraries(asofx_cli PRIVATE
   CLI11::CLI11 indicators::indicators Iconv::Iconv)
 
 # These run once per command, and optimising their templates would take most of the build's time.
-set_source_files_properties(arguments.cpp support/progress.cpp PROPERTIES COMPILE_OPTIONS -O0)
+file(GLOB grammar arguments/*.cpp)
+set_source_files_properties(${grammar} support/progress.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(asofx_cli PROPERTIES

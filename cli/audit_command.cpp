@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <functional>
 
+#include "cli/inputs/prepare.hpp"
 #include "cli/support/failure.hpp"
 #include "cli/support/messages.hpp"
 
@@ -25,8 +26,9 @@ std::string Findings::* form_for(const Destination& destination) {
                   "; choose with --format, or write one of its tables with --table");
 }
 
-void run(Job job, const Inquiry& inquiry, const Destination& destination, bool quiet,
-         const std::function<Findings(const Inputs&, const Options&)>& find) {
+void run(Job job, const Inquiry& inquiry, const Settings& settings,
+         const std::function<Findings(const Loaded&, const Options&)>& find) {
+  const Destination& destination = settings.destination;
   // A bad destination is refused before the work starts.
   std::optional<TableWriter> writer;
   std::optional<OutputFile> file;
@@ -37,13 +39,14 @@ void run(Job job, const Inquiry& inquiry, const Destination& destination, bool q
     file.emplace(destination.path);
   }
 
-  Progress progress(!quiet);
+  Progress progress(!settings.quiet);
   job.options.columns.emplace();  // Only the right columns that decide matches are read.
-  const Inputs inputs = load_inputs(job, true, progress);
-  Options options = inputs.options;
+  Inputs inputs({&job, 1}, true, destination.path);
+  const Loaded loaded = inputs.load(settings.memory_limit, progress);
+  Options options = job.options;
   options.columns.reset();
   progress.begin("joining", 90);
-  const Findings findings = find(inputs, options);
+  const Findings findings = inputs.naming_files([&] { return find(loaded, options); });
 
   if (writer) {
     progress.begin("writing", 100);
@@ -60,18 +63,17 @@ void run(Job job, const Inquiry& inquiry, const Destination& destination, bool q
 
 }  // namespace
 
-void run_audit(const Job& job, const Inquiry& inquiry, const Destination& destination, bool quiet) {
+void run_audit(const Job& job, const Inquiry& inquiry, const Settings& settings) {
   validate_audit(job.options, inquiry.every);
-  run(job, inquiry, destination, quiet, [&](const Inputs& inputs, const Options& options) {
-    return audit(inputs.left, inputs.right, options, inquiry.every);
+  run(job, inquiry, settings, [&](const Loaded& inputs, const Options& options) {
+    return audit(inputs.left, inputs.right(), options, inquiry.every);
   });
 }
 
-void run_explain(const Job& job, const Inquiry& inquiry, const Destination& destination,
-                 bool quiet) {
+void run_explain(const Job& job, const Inquiry& inquiry, const Settings& settings) {
   validate_explain(job.options, inquiry.nearby);
-  run(job, inquiry, destination, quiet, [&](const Inputs& inputs, const Options& options) {
-    return explain(inputs.left, inputs.right, inquiry.row, options, inquiry.nearby);
+  run(job, inquiry, settings, [&](const Loaded& inputs, const Options& options) {
+    return explain(inputs.left, inputs.right(), inquiry.row, options, inquiry.nearby);
   });
 }
 

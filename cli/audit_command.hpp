@@ -4,8 +4,8 @@
 #include <string>
 
 #include "asofx/audit.hpp"
-#include "cli/files/write.hpp"
-#include "cli/inputs/inputs.hpp"
+#include "cli/inputs/job.hpp"
+#include "cli/settings.hpp"
 
 namespace asofx::cli {
 
@@ -17,8 +17,7 @@ struct Inquiry {
   std::int64_t nearby = kDefaultNearby;
 };
 
-void run_audit(const Job& job, const Inquiry& inquiry, const Destination& destination, bool quiet);
-void run_explain(const Job& job, const Inquiry& inquiry, const Destination& destination,
-                 bool quiet);
+void run_audit(const Job& job, const Inquiry& inquiry, const Settings& settings);
+void run_explain(const Job& job, const Inquiry& inquiry, const Settings& settings);
 
 }  // namespace asofx::cli

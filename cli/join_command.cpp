@@ -1,59 +1,77 @@
 #include "cli/join_command.hpp"
 
-#include <chrono>
+#include <algorithm>
 #include <cstddef>
 #include <cstdio>
-#include <string>
+#include <optional>
+#include <variant>
 #include <vector>
 
 #include "asofx/join.hpp"
+#include "asofx/system.hpp"
+#include "cli/inputs/prepare.hpp"
+#include "cli/streaming/stream_join.hpp"
+#include "cli/summary.hpp"
 #include "cli/support/messages.hpp"
 
 namespace asofx::cli {
-
-void print_summary(const Report& report, std::chrono::duration<double> elapsed) {
-  std::string share;
-  if (report.left_rows > 0) {
-    // Rounded down, so that 100.0% means every row.
-    const std::int64_t per_mille = report.matched * 1000 / report.left_rows;
-    share = " (" + std::to_string(per_mille / 10) + "." + std::to_string(per_mille % 10) + "%)";
-  }
-  std::fprintf(
-      stderr, "matched %s of %s left rows%s against %s right rows in %.2f s (%s, %s, %d %s)\n",
-      with_commas(report.matched).c_str(), with_commas(report.left_rows).c_str(), share.c_str(),
-      with_commas(report.right_rows).c_str(), elapsed.count(),
-      std::string(to_string(report.strategy)).c_str(), std::string(report.instruction_set).c_str(),
-      report.threads, report.threads == 1 ? "thread" : "threads");
-}
-
 namespace {
 
-Table join_files(std::span<const Job> jobs, const ManyInputs& inputs, std::span<Report> reports) {
-  try {
-    return join(inputs.left, inputs.rights, reports);
-  } catch (const Error& error) {
-    throw RightFileError(error, jobs[error.place().table.value_or(0)].right.path);
+constexpr std::size_t kCacheWhileStreaming = 64 << 20;
+
+/// Up to this size a join is done in memory, which is faster; a larger one is first tried as a
+/// stream. Where only reading shows the size, the trial itself takes that much, so it is shorter.
+std::int64_t small_join(const Inputs& inputs) {
+  for (std::size_t i = 0; i < inputs.size(); ++i) {
+    if (!inputs[i].outline().rows) return 256 << 20;
   }
+  return std::int64_t{2} << 30;
+}
+
+[[noreturn]] void refuse(const Inputs& inputs, const Obstacle& obstacle,
+                         std::int64_t memory_limit) {
+  if (obstacle.cause.empty()) inputs.fail(obstacle.error);
+  inputs.fail({obstacle.error.code(),
+               obstacle.cause + ", and " + too_large(memory_limit, obstacle.remedy),
+               obstacle.error.place()});
+}
+
+std::vector<Summary> join_inputs(Inputs& inputs, const Settings& settings, TableWriter& writer,
+                                 Progress& progress) {
+  const std::int64_t limit = settings.memory_limit;
+  std::optional<Loaded> loaded = inputs.try_load(std::min(limit, small_join(inputs)), progress);
+  if (!loaded) {
+    set_cache_limit(settings.cache_limit.value_or(kCacheWhileStreaming));
+    const auto outcome = stream_join(inputs, limit, writer, progress);
+    if (const auto* stats = std::get_if<StreamStats>(&outcome)) return summaries_of(*stats);
+    set_cache_limit(settings.cache_limit.value_or(kDefaultCacheLimit));
+    if (limit > small_join(inputs)) loaded = inputs.try_load(limit, progress);
+    if (!loaded) refuse(inputs, std::get<Obstacle>(outcome), limit);
+  }
+
+  progress.begin("joining", 70);
+  std::vector<Report> reports(loaded->rights.size());
+  const Table joined =
+      inputs.naming_files([&] { return join(loaded->left, loaded->rights, reports); });
+  progress.begin("writing", 100);
+  writer.write(to_output(joined), progress);
+  std::vector<Summary> summaries;
+  std::ranges::transform(reports, std::back_inserter(summaries), summary_of);
+  return summaries;
 }
 
 }  // namespace
 
-void run_join(std::span<const Job> jobs, const Destination& destination, bool quiet) {
+void run_join(std::span<const Job> jobs, const Settings& settings) {
   const auto start = std::chrono::steady_clock::now();
-  TableWriter writer(destination);
-  Progress progress(!quiet);
-  const ManyInputs inputs = load_inputs(jobs, writer.is_text(), progress);
-
-  progress.begin("joining", 70);
-  std::vector<Report> reports(jobs.size());
-  const Table joined = join_files(jobs, inputs, reports);
-
-  progress.begin("writing", 100);
-  writer.write(to_output(joined), progress);
+  TableWriter writer(settings.destination);
+  Progress progress(!settings.quiet);
+  Inputs inputs(jobs, writer.is_text(), settings.destination.path);
+  const std::vector<Summary> summaries = join_inputs(inputs, settings, writer, progress);
   progress.close();
-  for (std::size_t i = 0; !quiet && i < jobs.size(); ++i) {
+  for (std::size_t i = 0; !settings.quiet && i < jobs.size(); ++i) {
     if (jobs.size() > 1) std::fprintf(stderr, "%s: ", printable(jobs[i].right.path).c_str());
-    print_summary(reports[i], std::chrono::steady_clock::now() - start);
+    print_summary(summaries[i], start);
   }
 }
 

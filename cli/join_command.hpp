@@ -1,17 +1,13 @@
 #pragma once
 
-#include <chrono>
 #include <span>
 
-#include "cli/files/write.hpp"
-#include "cli/inputs/inputs.hpp"
+#include "cli/inputs/job.hpp"
+#include "cli/settings.hpp"
 
 namespace asofx::cli {
 
-/// `asofx join`, with a job for each right file. Unless `quiet`, it shows progress and a summary
-/// on standard error.
-void run_join(std::span<const Job> jobs, const Destination& destination, bool quiet);
-
-void print_summary(const Report& report, std::chrono::duration<double> elapsed);
+/// `asofx join`, with a job for each right input.
+void run_join(std::span<const Job> jobs, const Settings& settings);
 
 }  // namespace asofx::cli

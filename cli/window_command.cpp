@@ -1,16 +1,16 @@
 #include "cli/window_command.hpp"
 
-#include <algorithm>
 #include <chrono>
 #include <cmath>
 
-#include "cli/join_command.hpp"
+#include "cli/inputs/prepare.hpp"
+#include "cli/summary.hpp"
 
 namespace asofx::cli {
 namespace {
 
 void add_once(std::vector<std::string>& names, const std::string& name) {
-  if (std::ranges::count(names, name) == 0) names.push_back(name);
+  if (!has(names, name)) names.push_back(name);
 }
 
 /// Makes the job read what a join would that attached the summarised columns at both ends of the
@@ -35,23 +35,25 @@ void request_inputs(Job& job, const Window& extent) {
 
 }  // namespace
 
-void run_window(Job job, const Window& extent, const Destination& destination, bool quiet) {
+void run_window(Job job, const Window& extent, const Settings& settings) {
   const auto start = std::chrono::steady_clock::now();
   validate(extent, job.options);
   const Options options = job.options;
   request_inputs(job, extent);
-  TableWriter writer(destination);
-  Progress progress(!quiet);
-  const Inputs inputs = load_inputs(job, writer.is_text(), progress);
+  TableWriter writer(settings.destination);
+  Progress progress(!settings.quiet);
+  Inputs inputs({&job, 1}, writer.is_text(), settings.destination.path);
+  const Loaded loaded = inputs.load(settings.memory_limit, progress);
 
   progress.begin("summarising", 70);
   Report report;
-  const Table result = window(inputs.left, inputs.right, extent, options, &report);
+  const Table result = inputs.naming_files(
+      [&] { return window(loaded.left, loaded.right(), extent, options, &report); });
 
   progress.begin("writing", 100);
   writer.write(to_output(result), progress);
   progress.close();
-  if (!quiet) print_summary(report, std::chrono::steady_clock::now() - start);
+  if (!settings.quiet) print_summary(summary_of(report), start);
 }
 
 }  // namespace asofx::cli

@@ -1,12 +1,11 @@
 #pragma once
 
 #include "asofx/window.hpp"
-#include "cli/files/write.hpp"
-#include "cli/inputs/inputs.hpp"
+#include "cli/inputs/job.hpp"
+#include "cli/settings.hpp"
 
 namespace asofx::cli {
 
-/// `asofx window`. Unless `quiet`, it shows progress and a summary on standard error.
-void run_window(Job job, const Window& extent, const Destination& destination, bool quiet);
+void run_window(Job job, const Window& extent, const Settings& settings);
 
 }  // namespace asofx::cli

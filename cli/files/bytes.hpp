@@ -1,22 +1,39 @@
 #pragma once
 
-#include <arrow/type_fwd.h>
+#include <arrow/util/type_fwd.h>
 
+#include <cstdint>
 #include <memory>
 #include <string>
-#include <string_view>
 
-#include "asofx/error.hpp"
+#include "cli/files/spool.hpp"
 
 namespace asofx::cli {
 
-using Bytes = std::shared_ptr<arrow::Buffer>;
+using ByteStream = std::shared_ptr<arrow::io::InputStream>;
 
-/// The contents of a file or pipe, or of standard input for "-", decompressed if need be. A regular
-/// file is mapped, not copied.
-Bytes read_bytes(const std::string& path);
+/// The contents of a file or pipe, or of standard input for "-", decompressed if need be. They can
+/// be read many times, for which a pipe is copied. A regular file is open only while it is read.
+class Bytes {
+ public:
+  explicit Bytes(std::string path);
 
-/// Text in `encoding` (an iconv name; empty for UTF-8) as UTF-8.
-Bytes decode(const Bytes& bytes, const std::string& encoding, Side side);
+  [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] std::int64_t stored_size() const { return stored_size_; }
+
+  /// From the start. `stored`, if given, is set to the stream of the bytes before decompression.
+  [[nodiscard]] ByteStream stream(ByteStream* stored = nullptr) const;
+
+  /// For random access. A compressed file is unpacked into a temporary copy.
+  [[nodiscard]] File file() const;
+
+ private:
+  [[nodiscard]] File stored_file() const;
+
+  std::string path_;
+  File held_;
+  std::int64_t stored_size_ = 0;
+  std::shared_ptr<arrow::util::Codec> codec_;
+};
 
 }  // namespace asofx::cli

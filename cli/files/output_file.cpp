@@ -51,7 +51,7 @@ class DescriptorStream : public arrow::io::OutputStream {
 
   using OutputStream::Write;
   arrow::Status Write(const void* data, std::int64_t size) override {
-    for (std::int64_t done = 0; done < size;) {
+    for (std::int64_t done = 0; done < size && !closed_;) {
       const ssize_t written = write(descriptor_, static_cast<const char*>(data) + done,
                                     static_cast<std::size_t>(size - done));
       if (written < 0 && errno != EINTR) {
@@ -120,6 +120,11 @@ OutputFile::~OutputFile() {
 }
 
 bool OutputFile::is_terminal() const { return isatty(descriptor_) != 0; }
+
+void OutputFile::clear() const {
+  succeed(ftruncate(descriptor_, 0));
+  succeed(static_cast<int>(lseek(descriptor_, 0, SEEK_SET)));
+}
 
 std::shared_ptr<arrow::io::OutputStream> OutputFile::stream() const {
   return std::make_shared<DescriptorStream>(descriptor_);

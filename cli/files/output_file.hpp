@@ -21,7 +21,11 @@ class OutputFile {
 
   [[nodiscard]] bool is_terminal() const;
 
-  /// Closing the stream leaves the file open.
+  /// Whether nobody sees what is written before `commit`, so that `clear` can take it back.
+  [[nodiscard]] bool is_draft() const { return !draft_.empty(); }
+  void clear() const;
+
+  /// Closing the stream leaves the file open. What is written to a closed stream is dropped.
   [[nodiscard]] std::shared_ptr<arrow::io::OutputStream> stream() const;
 
   void commit();

@@ -1,5 +1,6 @@
 #include <arrow/array/array_binary.h>
 #include <arrow/buffer.h>
+#include <arrow/csv/chunker.h>
 #include <arrow/csv/reader.h>
 #include <arrow/io/memory.h>
 #include <arrow/table.h>
@@ -8,6 +9,7 @@
 #include <cstddef>
 
 #include "cli/files/csv_header.hpp"
+#include "cli/files/decoder.hpp"
 #include "cli/files/read.hpp"
 #include "cli/support/failure.hpp"
 #include "cli/support/messages.hpp"
@@ -21,19 +23,35 @@ namespace csv = arrow::csv;
 
 constexpr std::int32_t kParallelBlock = 1 << 20;
 constexpr std::int32_t kLargestBlock = 1 << 30;
+constexpr std::size_t kLongestRow = 128 << 20;
+// The header is looked for in so many lines or bytes, whichever end first.
+constexpr std::int64_t kOpeningLines = 1000;
+constexpr std::size_t kOpeningBytes = 8 << 20;
+
+using Buffer = std::shared_ptr<arrow::Buffer>;
+
+csv::ParseOptions syntax_of(std::string_view rows, const Header& header) {
+  csv::ParseOptions parsing;
+  parsing.delimiter = header.separator;
+  parsing.newlines_in_values = rows.find('"') != std::string_view::npos;
+  return parsing;
+}
+
+[[noreturn]] void refuse_open_quote(std::int64_t row, const std::string& how_far) {
+  throw std::runtime_error("row " + std::to_string(row) + " opens a quote that is " + how_far +
+                           "; close or double it");
+}
 
 bool is_blank_line(std::string_view line, char separator) {
   return line.find_first_not_of(std::string{' ', '\t', '"', separator}) == std::string_view::npos;
 }
 
-arrow::Result<ArrowTable> parse_rows(const Bytes& rows, const Header& header, bool in_parallel,
+arrow::Result<ArrowTable> parse_rows(const Buffer& rows, const Header& header, bool in_parallel,
                                      const csv::InvalidRowHandler& on_ragged_row) {
   csv::ReadOptions reading;
   reading.use_threads = in_parallel && thread_count() > 1;
   reading.block_size = in_parallel ? kParallelBlock : kLargestBlock;
-  csv::ParseOptions parsing;
-  parsing.delimiter = header.separator;
-  parsing.newlines_in_values = true;
+  csv::ParseOptions parsing = syntax_of(std::string_view(*rows), header);
   parsing.invalid_row_handler = [&](const csv::InvalidRow& row) {
     return is_blank_line(row.text, header.separator) ? csv::InvalidRowResult::Skip
                                                      : on_ragged_row(row);
@@ -55,9 +73,11 @@ arrow::Result<ArrowTable> parse_rows(const Bytes& rows, const Header& header, bo
 
 /// Parses the rows, and after them one empty row that a quote left open would swallow: Arrow
 /// itself ends such a cell silently at the end of the file.
-ArrowTable parse_with_empty_row(const Bytes& bytes, const Header& header) {
-  const Bytes rows = unwrap(arrow::ConcatenateBuffers(
-      {arrow::SliceBuffer(bytes, static_cast<std::int64_t>(header.end)),
+ArrowTable parse_with_empty_row(std::string_view text, const Header& header,
+                                std::int64_t first_row) {
+  // The line end in front keeps Arrow from taking a cell's first character for a byte-order mark.
+  const Buffer rows = unwrap(arrow::ConcatenateBuffers(
+      {arrow::Buffer::FromString("\n"), std::make_shared<arrow::Buffer>(text),
        arrow::Buffer::FromString("\n " + std::string(header.names.size() - 1, header.separator) +
                                  "\n")}));
   auto table = parse_rows(rows, header, true,
@@ -67,8 +87,8 @@ ArrowTable parse_with_empty_row(const Bytes& bytes, const Header& header) {
   // One block on one thread takes longer rows, and meets the first fault first.
   std::string fault;
   table = parse_rows(rows, header, false, [&](const csv::InvalidRow& row) {
-    fault = "row " + std::to_string(row.number - 1) + ", " + in_quotes(row.text) + ", has " +
-            std::to_string(row.actual_columns) + " fields but the header has " +
+    fault = "row " + std::to_string(first_row + row.number - 1) + ", " + in_quotes(row.text) +
+            ", has " + std::to_string(row.actual_columns) + " fields but the header has " +
             std::to_string(row.expected_columns) + "; check its separators and quotes";
     return csv::InvalidRowResult::Error;
   });
@@ -96,30 +116,82 @@ ArrowTable drop_empty_rows(const ArrowTable& table) {
   return empty_rows == 1 ? table->Slice(0, table->num_rows() - 1) : keep_rows(table, filled);
 }
 
-}  // namespace
-
-FileTable read_csv(const Bytes& bytes, const Source& source, const Request& request) {
-  const Header header = find_header(std::string_view(*bytes), source.separator, request);
-  request.check_columns(header.names);
-  const ArrowTable parsed = parse_with_empty_row(bytes, header);
-  const std::int64_t last_row = parsed->num_rows() - 1;
-  if (last_row < 0 || show_value(parsed->column(0), last_row) != " " ||
-      (header.names.size() > 1 && parsed->columns().back()->Slice(last_row)->null_count() == 0)) {
-    throw std::runtime_error("row " + std::to_string(std::max<std::int64_t>(last_row, 0)) +
-                             " opens a quote that is never closed; close or double it");
+class CsvReader : public FileReader {
+ public:
+  explicit CsvReader(const Reading& reading)
+      : reading_(reading),
+        decoder_(reading.bytes.stream(&stored_), reading.source.encoding, reading.request.side) {
+    while (text_.size() < kOpeningBytes && std::ranges::count(text_, '\n') < kOpeningLines &&
+           decoder_.append_to(text_, std::max<std::int64_t>(std::ssize(text_), 1 << 16))) {
+    }
+    header_ = find_header(text_, reading.source.separator, reading.request);
+    needed_ = reading.select(header_.names);
+    text_.erase(0, header_.end);
   }
-  const ArrowTable table = unwrap(drop_empty_rows(parsed)->RenameColumns(header.names));
 
-  std::vector<int> needed;
-  for (int i = 0; i < table->num_columns(); ++i) {
-    const std::string& name = table->field(i)->name();
-    // A separator at the end of each line makes a column without name or cells.
-    const auto is_filled = [](std::string_view cell) { return !cell.empty(); };
-    if (request.needs(name) && (!name.empty() || find_cell(table->column(i), is_filled))) {
-      needed.push_back(i);
+  [[nodiscard]] Outline outline() const override {
+    arrow::FieldVector fields;
+    for (const std::string& name : header_.names) fields.push_back(field(name, arrow::utf8()));
+    const bool reads_all = needed_.size() == fields.size();
+    return {.schema = select_fields(arrow::schema(fields), needed_),
+            .separator = header_.separator,
+            .least_bytes = reads_all ? reading_.bytes.stored_size() / 2 : 0};  // Half, for UTF-16.
+  }
+
+  ArrowTable next() override {
+    const std::string_view rows = whole_rows();
+    if (rows.empty()) return nullptr;
+    const ArrowTable parsed = parse_with_empty_row(rows, header_, rows_read_);
+    text_.erase(0, rows.size());
+    const std::int64_t last_row = parsed->num_rows() - 1;
+    if (last_row < 0 || show_value(parsed->column(0), last_row) != " " ||
+        (header_.names.size() > 1 &&
+         parsed->columns().back()->Slice(last_row)->null_count() == 0)) {
+      refuse_open_quote(rows_read_ + std::max<std::int64_t>(last_row, 0), "never closed");
+    }
+    const ArrowTable table = unwrap(drop_empty_rows(parsed)->RenameColumns(header_.names));
+    rows_read_ += table->num_rows();
+    return unwrap(table->SelectColumns(needed_));
+  }
+
+  [[nodiscard]] double share_read() const override {
+    return static_cast<double>(unwrap(stored_->Tell())) /
+           static_cast<double>(reading_.bytes.stored_size());
+  }
+
+ private:
+  /// The start of `text_`, up to the end of a row or of the file.
+  std::string_view whole_rows() {
+    for (auto size = static_cast<std::size_t>(reading_.batch_bytes);; size *= 2) {
+      while (text_.size() < size) {
+        const auto lacking = static_cast<std::int64_t>(size - text_.size());
+        if (!decoder_.append_to(text_, lacking)) return text_;
+      }
+      const std::string_view block = std::string_view(text_).substr(0, size);
+      Buffer whole;
+      Buffer rest;
+      check(csv::MakeChunker(syntax_of(block, header_))
+                ->Process(std::make_shared<arrow::Buffer>(block), &whole, &rest));
+      if (whole->size() > 0) return block.substr(0, static_cast<std::size_t>(whole->size()));
+      if (size >= kLongestRow) {
+        refuse_open_quote(rows_read_, "not closed within " + spell_size(kLongestRow));
+      }
     }
   }
-  return {.table = unwrap(table->SelectColumns(needed)), .separator = header.separator};
+
+  Reading reading_;
+  ByteStream stored_;
+  Decoder decoder_;
+  std::string text_;  ///< Decoded, and not yet parsed.
+  Header header_;
+  std::vector<int> needed_;
+  std::int64_t rows_read_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FileReader> open_csv(const Reading& reading) {
+  return std::make_unique<CsvReader>(reading);
 }
 
 }  // namespace asofx::cli

@@ -1,7 +1,6 @@
 #include "cli/files/write.hpp"
 
 #include <arrow/io/compressed.h>
-#include <arrow/ipc/writer.h>
 #include <arrow/table.h>
 #include <arrow/util/compression.h>
 
@@ -10,6 +9,7 @@
 #include <new>
 #include <optional>
 #include <string_view>
+#include <tuple>
 #include <utility>
 
 #include "cli/support/failure.hpp"
@@ -59,16 +59,6 @@ std::string take_extension(std::string& path) {
   return extension;
 }
 
-void write_ipc(const ArrowTable& table, bool as_stream, const Sink& sink) {
-  auto options = arrow::ipc::IpcWriteOptions::Defaults();
-  options.unify_dictionaries = !as_stream;  // A file holds one dictionary for each column.
-  const auto writer =
-      unwrap(as_stream ? arrow::ipc::MakeStreamWriter(sink, table->schema(), options)
-                       : arrow::ipc::MakeFileWriter(sink, table->schema(), options));
-  check(writer->WriteTable(*table));
-  check(writer->Close());
-}
-
 template <class Action>
 void naming_the_file(const std::string& path, Action action) {
   try {
@@ -89,7 +79,7 @@ TableWriter::TableWriter(const Destination& destination) : path_(destination.pat
     std::string stem = path_;
     std::string extension = take_extension(stem);
     if (const auto compression = look_up(kCompressions, extension)) {
-      compression_ = *compression;
+      codec_ = unwrap(arrow::util::Codec::Create(*compression));
       extension = take_extension(stem);
     }
     const std::string& name = destination.format.empty() ? extension : destination.format;
@@ -108,21 +98,46 @@ TableWriter::TableWriter(const Destination& destination) : path_(destination.pat
 }
 
 void TableWriter::write(const ArrowTable& table, Progress& progress) {
-  if (file_->is_terminal()) progress.close();
+  if (is_terminal()) progress.close();
+  append(table, progress);
+  commit();
+}
+
+void TableWriter::append(const ArrowTable& rows, Progress& progress) {
   naming_the_file(path_, [&] {
-    const auto codec = unwrap(arrow::util::Codec::Create(compression_));
-    Sink sink = file_->stream();
-    if (codec) sink = unwrap(arrow::io::CompressedOutputStream::Make(codec.get(), sink));
-    if (is_text()) {
-      write_csv(table, format_ == Format::tsv ? '\t' : ',', sink, progress);
-    } else if (format_ == Format::parquet) {
-      write_parquet(table, sink, progress);
-    } else {
-      write_ipc(table, format_ == Format::arrows, sink);
+    if (!encoder_) {
+      sink_ = raw_sink_ = file_->stream();
+      if (codec_) sink_ = unwrap(arrow::io::CompressedOutputStream::Make(codec_.get(), sink_));
+      if (is_text()) {
+        encoder_ = csv_encoder(rows->schema(), sink_, format_ == Format::tsv ? '\t' : ',');
+      } else if (format_ == Format::parquet) {
+        encoder_ = parquet_encoder(rows->schema(), sink_);
+      } else {
+        encoder_ = ipc_encoder(rows->schema(), sink_, format_ == Format::arrows);
+      }
     }
-    check(sink->Close());
+    encoder_->write(rows, progress);
+  });
+}
+
+void TableWriter::commit() {
+  naming_the_file(path_, [&] {
+    encoder_->finish();
+    check(sink_->Close());
     file_->commit();
   });
+}
+
+void TableWriter::restart() {
+  abandon();
+  naming_the_file(path_, [&] { file_->clear(); });
+}
+
+void TableWriter::abandon() noexcept {
+  // First, because Arrow's destructors write footers, which would make a part look like the whole.
+  if (raw_sink_) std::ignore = raw_sink_->Close();
+  encoder_.reset();
+  sink_.reset();
 }
 
 }  // namespace asofx::cli

@@ -90,32 +90,47 @@ std::string spell_rows(const ArrowTable& table, char separator) {
   return lines;
 }
 
+class CsvEncoder : public Encoder {
+ public:
+  CsvEncoder(const Schema& schema, Sink sink, char separator)
+      : sink_(std::move(sink)), separator_(separator) {
+    for (const std::string& name : schema->field_names()) {
+      append_cell(header_, name, separator);
+      header_ += separator;
+    }
+    header_.back() = '\n';
+  }
+
+  void write(const ArrowTable& table, Progress& progress) override {
+    const std::int64_t rows = table->num_rows();
+    const std::int64_t task_rows = std::max<std::int64_t>(kCellsPerTask / table->num_columns(), 1);
+    std::vector<std::string> pieces(4 * static_cast<std::size_t>(thread_count()));
+    const std::int64_t round_rows = task_rows * std::ssize(pieces);
+    for (std::int64_t first = 0; first < rows; first += round_rows) {
+      parallel_for(static_cast<int>(pieces.size()), [&](int task) {
+        const std::int64_t begin = first + task * task_rows;
+        pieces[static_cast<std::size_t>(task)] =
+            begin < rows ? spell_rows(table->Slice(begin, task_rows), separator_) : "";
+      });
+      check(sink_->Write(std::exchange(header_, "")));
+      for (const std::string& piece : pieces) check(sink_->Write(piece));
+      progress.advance(static_cast<double>(round_rows) / static_cast<double>(rows));
+    }
+  }
+
+  void finish() override { check(sink_->Write(header_)); }
+
+ private:
+  Sink sink_;
+  char separator_;
+  /// It waits for the first rows, so that a column with no CSV form leaves no output.
+  std::string header_;
+};
+
 }  // namespace
 
-void write_csv(const ArrowTable& table, char separator, const Sink& sink, Progress& progress) {
-  std::string header;
-  for (const std::string& name : table->ColumnNames()) {
-    append_cell(header, name, separator);
-    header += separator;
-  }
-  header.back() = '\n';
-
-  const std::int64_t rows = table->num_rows();
-  const std::int64_t task_rows = std::max<std::int64_t>(kCellsPerTask / table->num_columns(), 1);
-  std::vector<std::string> pieces(4 * static_cast<std::size_t>(thread_count()));
-  const std::int64_t round_rows = task_rows * std::ssize(pieces);
-  for (std::int64_t first = 0; first < rows; first += round_rows) {
-    parallel_for(static_cast<int>(pieces.size()), [&](int task) {
-      const std::int64_t begin = first + task * task_rows;
-      pieces[static_cast<std::size_t>(task)] =
-          begin < rows ? spell_rows(table->Slice(begin, task_rows), separator) : "";
-    });
-    // The header waits for the first rows, so that a column with no CSV form leaves no output.
-    check(sink->Write(std::exchange(header, "")));
-    for (const std::string& piece : pieces) check(sink->Write(piece));
-    progress.advance(static_cast<double>(round_rows) / static_cast<double>(rows));
-  }
-  check(sink->Write(header));
+std::unique_ptr<Encoder> csv_encoder(const Schema& schema, const Sink& sink, char separator) {
+  return std::make_unique<CsvEncoder>(schema, sink, separator);
 }
 
 }  // namespace asofx::cli

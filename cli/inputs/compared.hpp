@@ -24,6 +24,13 @@ struct Compared {
 
   /// Throws an error that shows the value in `row` and goes on with `fault`.
   [[noreturn]] void refuse(std::int64_t row, const std::string& fault) const;
+  /// The same, as a `Doubt`.
+  [[noreturn]] void doubt(std::int64_t row, const std::string& fault) const;
+};
+
+/// A refusal that rows not yet seen may lift.
+struct Doubt : Error {
+  using Error::Error;
 };
 
 /// Reads text keys as numbers or times, applies time zones, and makes both keys floats if one is.

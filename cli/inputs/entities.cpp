@@ -16,12 +16,12 @@ namespace asofx::cli {
 namespace {
 
 [[noreturn]] void refuse_against(const Compared& entity, std::int64_t row, const Type& type) {
-  entity.refuse(row, "cannot be read as the other side's entities, which are " + type->ToString() +
-                         "; correct it, or store those as text");
+  entity.doubt(row, "cannot be read as the other side's entities, which are " + type->ToString() +
+                        "; correct it, or store those as text");
 }
 
 void read_as(Compared& entity, const Type& type) {
-  if (!first_value(entity.values)) {
+  if (!first_value(entity.values, entity.spelling.evidence)) {
     entity.values = nulls(entity.values->length(), type);
     return;
   }
@@ -50,13 +50,15 @@ void read_as(Compared& entity, const Type& type) {
 /// Whether spaces around its cells may be layout.
 bool is_loose(const Compared& entity) { return entity.from_csv && entity.entity_spaces != "keep"; }
 
-bool is_tidy(const Compared& entity) { return tidy_cells(entity.values) == entity.values; }
+bool has_tidy_cells(const Compared& entity) {
+  return is_tidy(entity.values, entity.spelling.evidence);
+}
 
 /// Gives each name one spelling, which some cell has: trimming would make a formula of " =1".
-class Names {
+class Spellings {
  public:
   /// `known` are the other side's spellings. If they are `exact`, their spaces belong to the names.
-  Names(std::vector<std::string> known, bool exact) : known_(std::move(known)) {
+  Spellings(std::vector<std::string> known, bool exact) : known_(std::move(known)) {
     for (const std::string_view name : known_) {
       if (exact) exact_.insert(name);
       if (!exact || trim(name) == name) spellings_.try_emplace(trim(name), name);
@@ -79,7 +81,7 @@ class Names {
 };
 
 /// Unless the user said to drop spaces, refuses to make one entity of two different cells.
-void respell(Compared& entity, Names& names) {
+void respell(Compared& entity, Spellings& names) {
   std::unordered_map<std::string_view, std::string_view> first_cells;
   arrow::ArrayVector chunks;
   std::int64_t row = 0;
@@ -88,11 +90,13 @@ void respell(Compared& entity, Names& names) {
     for (const auto raw : arrow::StringArray(chunk->data())) {
       const std::string_view cell = raw.value_or("");
       const std::string_view name = is_loose(entity) ? names.spelling_of(cell) : cell;
-      const std::string_view first = first_cells.try_emplace(name, cell).first->second;
+      const auto [entry, is_new] = first_cells.try_emplace(name, cell);
+      if (is_new) entity.spelling.evidence->push_back(row);
+      const std::string_view first = entry->second;
       if (first != cell && !name.empty() && entity.entity_spaces.empty()) {
-        entity.refuse(row, "differs from " + in_quotes(first) +
-                               " only in the spaces around it; make them one entity with "
-                               "--entity-spaces drop, or two with --entity-spaces keep");
+        entity.doubt(row, "differs from " + in_quotes(first) +
+                              " only in the spaces around it; make them one entity with "
+                              "--entity-spaces drop, or two with --entity-spaces keep");
       }
       // Only a typed file tells the empty string from null.
       const bool is_null = !raw || (name.empty() && !names.is_exact(cell));
@@ -112,11 +116,12 @@ void align_with(Compared& entity, const Compared& other, bool follows) {
     return;
   }
   const bool exact = !is_loose(other);
-  if (is_tidy(entity) && (exact || !follows || !is_text(type) || is_tidy(other))) return;
+  if (has_tidy_cells(entity) && (exact || !follows || !is_text(type) || has_tidy_cells(other)))
+    return;
   std::vector<std::string> known;
-  if (exact || follows) known = distinct_texts(other.values);
+  if (exact || follows) known = distinct_texts(other.values, other.spelling.evidence);
   if (other.from_csv) std::erase(known, "");
-  Names names(std::move(known), exact);
+  Spellings names(std::move(known), exact);
   respell(entity, names);
 }
 

@@ -1,57 +1,67 @@
 #pragma once
 
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <optional>
 #include <span>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "asofx/join.hpp"
-#include "asofx/options.hpp"
-#include "asofx/table.hpp"
-#include "cli/files/read.hpp"
+#include "cli/files/dataset.hpp"
+#include "cli/inputs/job.hpp"
+#include "cli/support/progress.hpp"
 
 namespace asofx::cli {
 
-/// What every subcommand is told about its two inputs and how they match.
-struct Job {
-  Source left{};
-  Source right{};
-  Options options{};
-  std::vector<std::string> mentioned_columns{};  ///< The values of all options that name columns.
-  std::vector<std::string> summarised{};  ///< Right columns in which words for no value are nulls.
-  std::vector<std::string> measured{};    ///< Those of them that must be numbers or times.
-};
-
-/// Both files, ready for the library.
-struct Inputs {
-  Table left;
-  Table right;
-  Options options;
-};
-
-/// Reads both files and gives their keys and entities comparable types. Other CSV columns stay text
-/// if `keep_text`, and otherwise get the types that they show.
-///
-/// A column that had to be converted for comparing is followed by a hidden one with its form for
-/// the output, which the join carries along and `to_output` puts in its place.
-Inputs load_inputs(const Job& job, bool keep_text, Progress& progress);
-
-/// A left file and several right ones, ready for the library.
-struct ManyInputs {
+/// Whole inputs, ready for the library.
+struct Loaded {
   Table left;
   std::vector<Right> rights;
+
+  [[nodiscard]] const Table& right() const { return std::get<Table>(rights.front().table); }
 };
 
-/// The same for one job or more, which have the same left file. It is read once.
-ManyInputs load_inputs(std::span<const Job> jobs, bool keep_text, Progress& progress);
+/// The inputs of one job or more: number 0 is the left, which they share, and their rights follow.
+class Inputs {
+ public:
+  /// CSV columns that are not compared stay text if `keep_text`, and otherwise get the types that
+  /// they show. `output` is the path that the command writes.
+  Inputs(std::span<const Job> jobs, bool keep_text, const std::string& output);
 
-/// An error, with the right file that it is about if it is about one.
-struct RightFileError : Error {
-  RightFileError(const Error& error, std::string right_path)
-      : Error(error), path(std::move(right_path)) {}
-  std::string path;
+  [[nodiscard]] const std::vector<Job>& jobs() const { return jobs_; }
+  [[nodiscard]] bool keep_text() const { return keep_text_; }
+  [[nodiscard]] std::size_t size() const { return datasets_.size(); }
+  [[nodiscard]] Dataset& operator[](std::size_t input) { return datasets_[input]; }
+  [[nodiscard]] const Dataset& operator[](std::size_t input) const { return datasets_[input]; }
+
+  /// Reads every row, unless their join would take more than `memory_limit`.
+  std::optional<Loaded> try_load(std::int64_t memory_limit, Progress& progress);
+  /// The same, for work that has no other way.
+  Loaded load(std::int64_t memory_limit, Progress& progress);
+
+  /// Throws the library's error, as a `FileError` if it is about an input.
+  [[noreturn]] void fail(const Error& error) const;
+
+  /// Calls the library on whole inputs.
+  template <class Call>
+  auto naming_files(Call call) const {
+    try {
+      return call();
+    } catch (const Error& error) {
+      fail(error);
+    }
+  }
+
+ private:
+  std::vector<Job> jobs_;
+  bool keep_text_;
+  std::deque<Dataset> datasets_;
 };
 
-ArrowTable to_output(const Table& joined);
+/// Such as "the join would take more than the 8 GiB of --memory-limit", and what `also` helps
+/// beside a higher limit and fewer columns.
+std::string too_large(std::int64_t memory_limit, const std::string& also);
 
 }  // namespace asofx::cli

@@ -19,7 +19,7 @@ bool is_zoned(const Type& type) {
 bool is_naive(const Type& type) { return type->id() == arrow::Type::TIMESTAMP && !is_zoned(type); }
 
 [[noreturn]] void refuse_unreadable(const Compared& key, std::int64_t row, bool as_number) {
-  const std::int64_t first_row = first_value(key.values).value_or(row);
+  const std::int64_t first_row = first_value(key.values, key.spelling.evidence).value_or(row);
   if (row == first_row) {
     key.refuse(row, key.spelling.time_format.empty()
                         ? "is no number or time in a known spelling; correct it, or describe it "
@@ -39,15 +39,15 @@ bool parse_text(Compared& key) {
   // Times go first, because a time format such as %Y%m%d makes dates of numbers.
   Parsed parsed = parse_times(key.values, key.spelling);
   if (parsed.ambiguous) {
-    key.refuse(parsed.row, "may have the day or the month first; say which with " +
-                               flag_name(key.side, "time_format") +
-                               ", such as '%d/%m/%Y' or '%m/%d/%Y'");
+    key.doubt(parsed.row, "may have the day or the month first; say which with " +
+                              flag_name(key.side, "time_format") +
+                              ", such as '%d/%m/%Y' or '%m/%d/%Y'");
   }
   if (!parsed.values) {
     const Parsed numbers = parse_numbers(key.values, key.spelling, Fidelity::by_value);
     if (numbers.ambiguous) {
-      key.refuse(numbers.row, "may have decimals or thousands; say which with " +
-                                  flag_name(key.side, "decimal_mark") + " '.' or ','");
+      key.doubt(numbers.row, "may have decimals or thousands; say which with " +
+                                 flag_name(key.side, "decimal_mark") + " '.' or ','");
     }
     if (!numbers.values) {
       refuse_unreadable(key, std::max(parsed.row, numbers.row), numbers.row > parsed.row);
@@ -94,7 +94,8 @@ bool has_distance(const Options& options, Distance::Kind kind) {
 }
 
 bool is_blank_text(const Compared& key) {
-  return key.from_csv && is_text(key.values->type()) && !first_value(key.values);
+  return key.from_csv && is_text(key.values->type()) &&
+         !first_value(key.values, key.spelling.evidence);
 }
 
 void type_key(Compared& key) {
@@ -132,6 +133,12 @@ void reconcile(Compared& key, const Compared& other, const Options& options) {
 
 void Compared::refuse(std::int64_t row, const std::string& fault) const {
   throw Error(ErrorCode::type_mismatch, in_quotes(show_value(values, row)) + " " + fault,
+              {.side = side, .column = name, .row = row});
+}
+
+void Compared::doubt(std::int64_t row, const std::string& fault) const {
+  spelling.evidence->push_back(row);
+  throw Doubt(ErrorCode::type_mismatch, in_quotes(show_value(values, row)) + " " + fault,
               {.side = side, .column = name, .row = row});
 }
 

@@ -4,13 +4,16 @@
 #include <arrow/array/builder_binary.h>
 #include <arrow/array/builder_primitive.h>
 #include <arrow/array/util.h>
+#include <arrow/c/bridge.h>
 #include <arrow/compute/api_scalar.h>
 #include <arrow/compute/cast.h>
 #include <arrow/compute/exec.h>
 #include <arrow/compute/initialize.h>
 #include <arrow/scalar.h>
 #include <arrow/table.h>
+#include <arrow/util/byte_size.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "cli/support/failure.hpp"
@@ -30,10 +33,46 @@ arrow::Datum call(const std::string& function, const std::vector<arrow::Datum>& 
 
 }  // namespace
 
-Type value_type(const Chunks& column) {
-  const auto* dictionary = dynamic_cast<const arrow::DictionaryType*>(column->type().get());
-  return dictionary != nullptr ? dictionary->value_type() : column->type();
+bool has(const std::vector<std::string>& names, const std::string& name) {
+  return std::ranges::find(names, name) != names.end();
 }
+
+Table to_library(const ArrowTable& table) {
+  ArrowArrayStream stream{};
+  check(arrow::ExportRecordBatchReader(std::make_shared<arrow::TableBatchReader>(table), &stream));
+  return Table::from_arrow(&stream);
+}
+
+ArrowTable to_arrow(const Table& table) {
+  ArrowArrayStream stream{};
+  table.to_arrow(&stream);
+  return unwrap(unwrap(arrow::ImportRecordBatchReader(&stream))->ToTable());
+}
+
+ArrowTable concatenate(const std::vector<ArrowTable>& tables) {
+  return tables.size() == 1 ? tables.front() : unwrap(arrow::ConcatenateTables(tables));
+}
+
+ArrowTable empty_table(const Schema& schema) {
+  std::vector<Chunks> columns;
+  for (const auto& field : schema->fields()) columns.push_back(nulls(0, field->type()));
+  return arrow::Table::Make(schema, columns);
+}
+
+Schema select_fields(const Schema& schema, const std::vector<int>& numbers) {
+  arrow::FieldVector fields;
+  for (const int number : numbers) fields.push_back(schema->field(number));
+  return arrow::schema(fields, schema->metadata());
+}
+
+std::int64_t bytes_of(const ArrowTable& table) { return arrow::util::TotalBufferSize(*table); }
+
+Type value_type(const Type& type) {
+  const auto* dictionary = dynamic_cast<const arrow::DictionaryType*>(type.get());
+  return dictionary != nullptr ? dictionary->value_type() : type;
+}
+
+Type value_type(const Chunks& column) { return value_type(column->type()); }
 
 bool is_text(const Type& type) {
   return arrow::is_string(type->id()) || type->id() == arrow::Type::STRING_VIEW;
@@ -50,15 +89,6 @@ Chunks cast(const Chunks& column, const Type& type) {
 Chunks assume_zone(const Chunks& naive_times, const std::string& zone) {
   const compute::AssumeTimezoneOptions options(zone);
   return call("assume_timezone", {naive_times}, &options).chunked_array();
-}
-
-std::vector<std::string> distinct_texts(const Chunks& text) {
-  const Chunks plain = cast(cast(text, value_type(text)), arrow::large_utf8());
-  std::vector<std::string> result;
-  for (const auto value : arrow::LargeStringArray(call("unique", {plain}).array())) {
-    if (value) result.emplace_back(*value);
-  }
-  return result;
 }
 
 ArrowTable keep_rows(const ArrowTable& table, const std::vector<bool>& keep) {

@@ -1,6 +1,6 @@
 #pragma once
 
-// The Arrow compute functions that the command uses. All throw when Arrow fails.
+// What the command asks of Arrow about columns and tables. All throw when Arrow fails.
 
 #include <arrow/chunked_array.h>
 #include <arrow/type.h>
@@ -11,13 +11,34 @@
 #include <string>
 #include <vector>
 
+#include "asofx/table.hpp"
+
 namespace asofx::cli {
 
 using Chunks = std::shared_ptr<arrow::ChunkedArray>;
 using Type = std::shared_ptr<arrow::DataType>;
+using Schema = std::shared_ptr<arrow::Schema>;
 using ArrowTable = std::shared_ptr<arrow::Table>;
 
+bool has(const std::vector<std::string>& names, const std::string& name);
+
+/// Neither copies the data.
+Table to_library(const ArrowTable& table);
+ArrowTable to_arrow(const Table& table);
+
+/// The rows of one table or more with the same schema, not copied.
+ArrowTable concatenate(const std::vector<ArrowTable>& tables);
+
+/// Each column has one chunk, of no rows.
+ArrowTable empty_table(const Schema& schema);
+
+Schema select_fields(const Schema& schema, const std::vector<int>& numbers);
+
+/// The size of the buffers, each counted once.
+std::int64_t bytes_of(const ArrowTable& table);
+
 /// The type of the values, whether or not they are in a dictionary.
+Type value_type(const Type& type);
 Type value_type(const Chunks& column);
 
 bool is_text(const Type& type);
@@ -29,9 +50,6 @@ Chunks cast(const Chunks& column, const Type& type);
 
 /// Refuses local times that the zone skips or repeats.
 Chunks assume_zone(const Chunks& naive_times, const std::string& zone);
-
-/// The distinct values of a text column of any layout, without null.
-std::vector<std::string> distinct_texts(const Chunks& text);
 
 ArrowTable keep_rows(const ArrowTable& table, const std::vector<bool>& keep);
 

@@ -68,6 +68,21 @@ std::string with_commas(std::int64_t count) {
   return digits;
 }
 
+std::string spell_size(std::int64_t bytes) {
+  const char* unit = " bytes";
+  for (const char* larger : {" KiB", " MiB", " GiB"}) {
+    if (bytes < 10'240) break;
+    bytes /= 1024;
+    unit = larger;
+  }
+  return with_commas(bytes) + unit;
+}
+
+Error relocated(const Error& error, const Place& place) {
+  const std::string old_place = Error(error.code(), "", error.place()).what();
+  return {error.code(), std::string(error.what()).substr(old_place.size()), place};
+}
+
 std::string flag_name(std::string_view option) {
   std::string flag = "--" + std::string(option);
   std::ranges::replace(flag, '_', '-');

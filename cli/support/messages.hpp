@@ -20,6 +20,12 @@ void print_error(std::string_view message);
 /// Such as "1,234,567".
 std::string with_commas(std::int64_t count);
 
+/// Such as "512 MiB", rounded down.
+std::string spell_size(std::int64_t bytes);
+
+/// The same error about another place.
+Error relocated(const Error& error, const Place& place);
+
 /// "--left-on" for "left_on".
 std::string flag_name(std::string_view option);
 

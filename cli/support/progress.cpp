@@ -46,6 +46,10 @@ void Progress::begin(const std::string& stage, int until_percent) {
   bar_->draw();
 }
 
+void Progress::rewind() {
+  if (bar_) bar_->stage_end = 0;
+}
+
 void Progress::advance(double share) {
   if (!bar_) return;
   const std::scoped_lock lock(bar_->mutex);

@@ -18,6 +18,9 @@ class Progress {
   /// Starts the next stage, which ends when the bar is `until_percent` full.
   void begin(const std::string& stage, int until_percent);
 
+  /// Empties the bar, for work that starts again.
+  void rewind();
+
   /// Reports that a further `share` of the stage is done. Any thread may call it.
   void advance(double share);
 

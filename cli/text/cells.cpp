@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cstddef>
+#include <unordered_set>
 #include <utility>
 #include <vector>
 
@@ -17,8 +18,20 @@
 namespace asofx::cli {
 namespace {
 
-bool is_tidy(const std::optional<std::string_view>& cell) {
+bool is_tidy_cell(const std::optional<std::string_view>& cell) {
   return !cell || (!cell->empty() && trim(*cell).size() == cell->size());
+}
+
+template <class Test>
+std::optional<std::int64_t> find_row(const Chunks& text, Evidence* evidence, Test test) {
+  std::int64_t row = 0;
+  for (const auto& chunk : text->chunks()) {
+    for (const auto cell : arrow::StringArray(chunk->data())) {
+      if (cell && test(*cell)) return evidence->emplace_back(row);
+      ++row;
+    }
+  }
+  return std::nullopt;
 }
 
 bool is_nan(std::string_view cell) {
@@ -53,23 +66,38 @@ bool is_missing(std::string_view cell) {
   return cell.empty() || (cell.size() <= 4 && std::ranges::find(kWords, cell) != kWords.end());
 }
 
-std::optional<std::int64_t> find_cell(const Chunks& text,
+std::optional<std::int64_t> find_cell(const Chunks& text, Evidence* evidence,
                                       const std::function<bool(std::string_view)>& test) {
+  return find_row(text, evidence, [&](std::string_view cell) { return test(trim(cell)); });
+}
+
+std::optional<std::int64_t> first_value(const Chunks& text, Evidence* evidence) {
+  return find_cell(text, evidence, [](std::string_view cell) { return !is_missing(cell); });
+}
+
+bool is_tidy(const Chunks& text, Evidence* evidence) {
+  return !find_row(text, evidence, [](std::string_view cell) { return !is_tidy_cell(cell); });
+}
+
+std::vector<std::string> distinct_texts(const Chunks& text, Evidence* evidence) {
+  const Chunks plain = cast(cast(text, value_type(text)), arrow::large_utf8());
+  std::unordered_set<std::string_view> seen;
+  std::vector<std::string> distinct;
   std::int64_t row = 0;
-  for (const auto& chunk : text->chunks()) {
-    for (const auto cell : arrow::StringArray(chunk->data())) {
-      if (cell && test(trim(*cell))) return row;
+  for (const auto& chunk : plain->chunks()) {
+    for (const auto cell : arrow::LargeStringArray(chunk->data())) {
+      if (cell && seen.insert(*cell).second) {
+        distinct.emplace_back(*cell);
+        evidence->push_back(row);
+      }
       ++row;
     }
   }
-  return std::nullopt;
+  return distinct;
 }
 
-std::optional<std::int64_t> first_value(const Chunks& text) {
-  return find_cell(text, [](std::string_view cell) { return !is_missing(cell); });
-}
-
-Parsed parse_cells(const Chunks& text, const Type& type, const CellParser& parser) {
+Parsed parse_cells(const Chunks& text, Evidence* evidence, const Type& type,
+                   const CellParser& parser) {
   arrow::ArrayVector chunks(text->chunks().size());
   parallel_for(text->num_chunks(), [&](int chunk) {
     const CellParser parse = parser;  // NOLINT(performance-unnecessary-copy-initialization)
@@ -90,7 +118,8 @@ Parsed parse_cells(const Chunks& text, const Type& type, const CellParser& parse
   std::int64_t row = 0;
   for (std::size_t i = 0; i < chunks.size(); ++i) {
     row += chunks[i]->length();
-    if (chunks[i]->length() < text->chunks()[i]->length()) return {.row = row};
+    if (chunks[i]->length() < text->chunks()[i]->length())
+      return {.row = evidence->emplace_back(row)};
   }
   return {.values = std::make_shared<arrow::ChunkedArray>(std::move(chunks), type)};
 }
@@ -113,7 +142,7 @@ Chunks tidy_cells(const Chunks& text) {
   parallel_for(text->num_chunks(), [&](int chunk) {
     const arrow::StringArray cells(text->chunk(chunk)->data());
     bool all_tidy = true;
-    for (const auto cell : cells) all_tidy = all_tidy && is_tidy(cell);
+    for (const auto cell : cells) all_tidy = all_tidy && is_tidy_cell(cell);
     if (all_tidy) return;
     arrow::StringBuilder tidy;
     for (const auto raw : cells) {
@@ -122,7 +151,7 @@ Chunks tidy_cells(const Chunks& text) {
     }
     chunks[static_cast<std::size_t>(chunk)] = unwrap(tidy.Finish());
   });
-  return chunks == text->chunks() ? text : std::make_shared<arrow::ChunkedArray>(std::move(chunks));
+  return std::make_shared<arrow::ChunkedArray>(std::move(chunks), text->type());
 }
 
 }  // namespace asofx::cli

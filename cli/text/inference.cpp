@@ -19,9 +19,9 @@ bool has_digit(std::string_view cell) {
 }  // namespace
 
 Chunks infer_type(const Chunks& text, const Spelling& spelling) {
-  if (!first_value(text)) return text;
-  if (!find_cell(text, has_digit)) {
-    const Parsed flags = parse_cells(text, arrow::int64(), parse_boolean);
+  if (!first_value(text, spelling.evidence)) return text;
+  if (!find_cell(text, spelling.evidence, has_digit)) {
+    const Parsed flags = parse_cells(text, spelling.evidence, arrow::int64(), parse_boolean);
     return flags.values ? cast(flags.values, arrow::boolean()) : text;
   }
   const Parsed parsed = better(parse_numbers(text, spelling, Fidelity::lossless),

@@ -90,37 +90,40 @@ CellParser number_parser(char decimal_mark, Fidelity fidelity) {
   };
 }
 
-Parsed parse_with_mark(const Chunks& text, char mark, Fidelity fidelity) {
-  const Parsed integers =
-      better(parse_cells(text, arrow::int64(), number_parser<std::int64_t>(mark, fidelity)), [&] {
-        return parse_cells(text, arrow::uint64(), number_parser<std::uint64_t>(mark, fidelity));
+Parsed parse_with_mark(const Chunks& text, Evidence* evidence, char mark, Fidelity fidelity) {
+  const Parsed integers = better(
+      parse_cells(text, evidence, arrow::int64(), number_parser<std::int64_t>(mark, fidelity)),
+      [&] {
+        return parse_cells(text, evidence, arrow::uint64(),
+                           number_parser<std::uint64_t>(mark, fidelity));
       });
   return better(integers, [&] {
-    return parse_cells(text, arrow::float64(), number_parser<double>(mark, fidelity));
+    return parse_cells(text, evidence, arrow::float64(), number_parser<double>(mark, fidelity));
   });
 }
 
 }  // namespace
 
 Parsed parse_numbers(const Chunks& text, const Spelling& spelling, Fidelity fidelity) {
+  Evidence* const evidence = spelling.evidence;
   if (!spelling.decimal_mark.empty()) {
-    return parse_with_mark(text, spelling.decimal_mark.front(), fidelity);
+    return parse_with_mark(text, evidence, spelling.decimal_mark.front(), fidelity);
   }
   if (fidelity == Fidelity::lossless && spelling.separator == ',') {
-    return parse_with_mark(text, '.', fidelity);  // A quoted "1,2" may as well be a list.
+    return parse_with_mark(text, evidence, '.', fidelity);  // A quoted "1,2" may as well be a list.
   }
   // Semicolons come from places where a point may group thousands.
   const std::string_view doubtful_marks = spelling.separator == ';' ? ",." : ",";
-  const auto doubtful_row = find_cell(text, [&](std::string_view cell) {
+  const auto doubtful_row = find_cell(text, evidence, [&](std::string_view cell) {
     return cell.find_first_of(doubtful_marks) != std::string_view::npos;
   });
-  if (!doubtful_row) return parse_with_mark(text, '.', fidelity);
+  if (!doubtful_row) return parse_with_mark(text, evidence, '.', fidelity);
 
-  const Parsed with_point = parse_with_mark(text, '.', Fidelity::by_value);
-  const Parsed with_comma = parse_with_mark(text, ',', Fidelity::by_value);
+  const Parsed with_point = parse_with_mark(text, evidence, '.', Fidelity::by_value);
+  const Parsed with_comma = parse_with_mark(text, evidence, ',', Fidelity::by_value);
   if (with_point.values && with_comma.values) return {.row = *doubtful_row, .ambiguous = true};
   if (fidelity == Fidelity::by_value) return better(with_point, [&] { return Parsed(with_comma); });
-  return parse_with_mark(text, with_point.values ? '.' : ',', fidelity);
+  return parse_with_mark(text, evidence, with_point.values ? '.' : ',', fidelity);
 }
 
 }  // namespace asofx::cli

@@ -16,12 +16,12 @@ Type type_of(Moment::Kind kind, arrow::TimeUnit::type unit) {
   return arrow::timestamp(unit, kind == Moment::Kind::zoned ? "UTC" : "");
 }
 
-Parsed parse_in_unit(const Chunks& text, TimeReader reader, Moment::Kind kind,
+Parsed parse_in_unit(const Chunks& text, Evidence* evidence, TimeReader reader, Moment::Kind kind,
                      arrow::TimeUnit::type unit) {
   const std::int64_t tick = unit == arrow::TimeUnit::NANO ? 1 : 1000;
   std::atomic<bool> has_utc_offset = false;
   Parsed parsed = parse_cells(
-      text, type_of(kind, unit),
+      text, evidence, type_of(kind, unit),
       [&,
        reader = std::move(reader)](std::string_view cell) mutable -> std::optional<std::int64_t> {
         const std::optional<Moment> moment = reader.read(cell);
@@ -38,12 +38,13 @@ Parsed parse_in_unit(const Chunks& text, TimeReader reader, Moment::Kind kind,
   return parsed;
 }
 
-Parsed parse_with(const Chunks& text, std::int64_t first_row, TimeReader reader) {
+Parsed parse_with(const Chunks& text, Evidence* evidence, std::int64_t first_row,
+                  TimeReader reader) {
   const std::optional<Moment> first = reader.read(trim(show_value(text, first_row)));
   if (!first) return {.row = first_row};
-  Parsed parsed = better(parse_in_unit(text, reader, first->kind, arrow::TimeUnit::MICRO), [&] {
-    return parse_in_unit(text, reader, first->kind, arrow::TimeUnit::NANO);
-  });
+  Parsed parsed = better(
+      parse_in_unit(text, evidence, reader, first->kind, arrow::TimeUnit::MICRO),
+      [&] { return parse_in_unit(text, evidence, reader, first->kind, arrow::TimeUnit::NANO); });
   if (parsed.values && first->kind == Moment::Kind::date) {
     parsed.values = cast(parsed.values, arrow::date32());
   }
@@ -51,29 +52,33 @@ Parsed parse_with(const Chunks& text, std::int64_t first_row, TimeReader reader)
 }
 
 /// The first row that reads differently with the day first and with the month first.
-std::optional<std::int64_t> first_doubtful_row(const Chunks& text) {
+std::optional<std::int64_t> first_doubtful_row(const Chunks& text, Evidence* evidence) {
   TimeReader day_first(DayOrder::day_first);
   TimeReader month_first(DayOrder::month_first);
-  return find_cell(
-      text, [&](std::string_view cell) { return day_first.read(cell) != month_first.read(cell); });
+  return find_cell(text, evidence, [&](std::string_view cell) {
+    return day_first.read(cell) != month_first.read(cell);
+  });
 }
 
 }  // namespace
 
 Parsed parse_times(const Chunks& text, const Spelling& spelling) {
-  const std::int64_t first_row = first_value(text).value_or(-1);
+  Evidence* const evidence = spelling.evidence;
+  const std::int64_t first_row = first_value(text, evidence).value_or(-1);
   if (first_row < 0) return {};
   if (!spelling.time_format.empty()) {
-    Parsed given = parse_with(text, first_row, TimeReader(spelling.time_format));
+    Parsed given = parse_with(text, evidence, first_row, TimeReader(spelling.time_format));
     if (given.values || given.row > first_row) return given;
   }
-  Parsed plain = parse_with(text, first_row, TimeReader(DayOrder::unknown));
+  Parsed plain = parse_with(text, evidence, first_row, TimeReader(DayOrder::unknown));
   if (plain.values || !spelling.time_format.empty()) return plain;
 
-  const Parsed day_first = parse_with(text, first_row, TimeReader(DayOrder::day_first));
-  const Parsed month_first = parse_with(text, first_row, TimeReader(DayOrder::month_first));
+  const Parsed day_first = parse_with(text, evidence, first_row, TimeReader(DayOrder::day_first));
+  const Parsed month_first =
+      parse_with(text, evidence, first_row, TimeReader(DayOrder::month_first));
   if (day_first.values && month_first.values) {
-    if (const auto row = first_doubtful_row(text)) return {.row = *row, .ambiguous = true};
+    if (const auto row = first_doubtful_row(text, evidence))
+      return {.row = *row, .ambiguous = true};
   }
   return better(day_first, [&] { return Parsed(month_first); });
 }

@@ -40,6 +40,7 @@ def test_another_encoding_is_named_not_guessed(asofx, encoding, line):
     message = asofx.error(LEFT, right, *FLAGS)
     assert f"line {line} is not UTF-8" in message
     assert "--right-encoding" in message
+    assert "--left-encoding" in asofx.error(right, LEFT, *FLAGS)
     assert asofx.column("v", LEFT, right, *FLAGS, "--right-encoding", encoding) == [
         "10",
         "20",

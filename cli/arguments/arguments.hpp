@@ -6,8 +6,8 @@
 
 #include "asofx/window.hpp"
 #include "cli/audit_command.hpp"
-#include "cli/files/write.hpp"
-#include "cli/inputs/inputs.hpp"
+#include "cli/inputs/job.hpp"
+#include "cli/settings.hpp"
 
 namespace asofx::cli {
 
@@ -19,8 +19,7 @@ enum class Verb : std::uint8_t { join, audit, explain, window };
 struct Invocation {
   Verb verb = Verb::join;
   std::vector<Job> jobs{};  ///< One for each right file. Only `join` takes several.
-  Destination destination{};
-  bool quiet = false;
+  Settings settings{};
   Inquiry inquiry{};  ///< For `audit` and `explain`.
   Window extent{};    ///< For `window`.
 };
