@@ -315,6 +315,13 @@ def test_checkpoints_of_version_1_open():
     assert pa.table(rest_of(stream))["bid_0"].to_pylist() == [3, 4]
 
 
+def test_a_checkpoint_from_another_language_goes_on_with_frames():
+    stream = Stream(Right(pa.table(QUOTES)), on="t", by="s")
+    stream = Stream.restore(stream._core.save(b""))
+    stream.push_left(TRADES)
+    assert_frame_equal(rest_of(stream), asofx.join(TRADES, QUOTES, on="t", by="s"))
+
+
 def test_rows_survive_an_interrupted_take(monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt

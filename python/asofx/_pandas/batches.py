@@ -1,6 +1,7 @@
 """A stream's pandas frames as tables whose types do not drift, and its results as frames."""
 
 from collections.abc import Mapping, Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -93,7 +94,8 @@ def _origins(joins: Joins, sources: Mapping[int | None, Source]) -> list[tuple[S
     """For each column that the right tables add, its input and its position there."""
     origins: list[tuple[Source, int] | None] = []
     for right, options in enumerate(joins):
-        source = sources[right]
+        if (source := sources.get(right)) is None:
+            break  # Its batches came before a checkpoint from C or C++.
         keys = key_names(options, "left"), key_names(options, "right")
         layout = frames.Layout(frames.attached_names(source.names, *keys, options), options)
         origins += [(source, source.names.index(name)) for name in layout.sources]
@@ -116,8 +118,9 @@ def to_frame(table: Table, joins: Joins, sources: Mapping[int | None, Source]) -
     ]
     labels = [label for at, label in enumerate(left.labels) if at not in in_index]
     values = [array for at, array in enumerate(values) if at not in in_index]
-    added = zip(names[width:], columns[width:], _origins(joins, sources), strict=True)
-    for name, column, origin in added:
+    for name, column, origin in zip_longest(
+        names[width:], columns[width:], _origins(joins, sources)
+    ):
         source, at = origin or (None, 0)
         labels.append(source.labels[at] if source and source.names[at] == name else name)
         values.append(_to_array(column, source.dtypes[at] if source else None, np.nan))
