@@ -17,14 +17,8 @@ namespace {
 constexpr std::int64_t kLookupsPerGroup = 256;
 constexpr std::int64_t kMostLookups = 32 * kBlockRows;
 
-/// The columns of one frame, at one position and one distance from the match.
-struct Output {
-  Gather gather;
-  Buffer<std::int64_t> rows;  ///< If the gather needs them again.
-};
-
 /// [position][frame][oldest to newest].
-using Outputs = std::vector<std::vector<std::vector<Output>>>;
+using Outputs = std::vector<std::vector<std::vector<Gather>>>;
 
 /// Writes base + the rank of each sorted probe. `cursor` is a rank that none lies below, or -1, and
 /// moves to the last.
@@ -127,7 +121,7 @@ class Sweep {
   }
 
   void write(Range stretch, Range block, std::int64_t position, std::size_t frame, bool all_found,
-             std::span<const Output> outputs) const {
+             std::span<const Gather> outputs) const {
     const std::int64_t size = block.size();
     const std::int64_t positions = positions_;
     const std::int64_t* found = matches_.data();
@@ -140,19 +134,19 @@ class Sweep {
       found += block.begin - stretch.begin;
     }
     const std::vector<GroupRun>& runs = timelines_[frame].runs();
-    Block<std::int64_t> scratch;
+    Block<std::int64_t> rows;
     std::int64_t back = std::ssize(outputs);
-    for (const Output& output : outputs) {
+    for (const Gather& output : outputs) {
       --back;
-      std::int64_t* rows = output.rows ? &output.rows[block.begin] : scratch.data();
-      std::transform(found, found + size, rows, [=](std::int64_t row) { return row - back; });
+      std::transform(found, found + size, rows.data(),
+                     [=](std::int64_t row) { return row - back; });
       for (std::int64_t i = 0; !all_found && i < size; ++i) {
         const std::int64_t group =
             groups_ > 1 ? combinations_[(block.begin + i) * positions + position] : 0;
         if (rows[i] < runs[group].floor) rows[i] = -1;
       }
-      RowBlock row_block(kernels_, rows, size);
-      output.gather.write(block, row_block);
+      RowBlock row_block(kernels_, rows.data(), size);
+      output.write(block, row_block);
     }
   }
 
@@ -168,16 +162,13 @@ class Sweep {
   Buffer<std::int64_t> matches_;       ///< By slot.
 };
 
-std::vector<Column> finish(const Outputs& outputs, std::int64_t size) {
+std::vector<Column> finish(const Outputs& outputs) {
   std::vector<Column> columns;
   for (const auto& frames : outputs) {
-    for (const std::vector<Output>& window : frames) {
+    for (const std::vector<Gather>& window : frames) {
       std::vector<std::vector<Column>> by_row;
       by_row.reserve(window.size());
-      for (const auto& [gather, rows] : window) {
-        const RowSpan span(rows.data(), static_cast<std::size_t>(rows ? size : 0));
-        by_row.push_back(gather.finish(span, gather.present(), true));
-      }
+      for (const Gather& gather : window) by_row.push_back(gather.finish(gather.present(), true));
       for (std::size_t column = 0; column < by_row[0].size(); ++column) {
         for (const std::vector<Column>& row : by_row) columns.push_back(row[column]);
       }
@@ -195,11 +186,9 @@ std::vector<Column> sweep_timelines(std::span<const Timeline> timelines, Combina
   for (const Timeline& timeline : timelines) {
     const Sources sources = prepare_sources(timeline.values(), scheduler);
     for (auto& frames : outputs) {
-      std::vector<Output>& window = frames.emplace_back();
-      for (int row = 0; row <= timeline.input().n_prev; ++row) {
-        Output& output = window.emplace_back(Output{Gather(sources, size, scheduler), {}});
-        if (output.gather.needs_rows()) output.rows = Buffer<std::int64_t>(size);
-      }
+      std::vector<Gather>& window = frames.emplace_back();
+      for (int row = 0; row <= timeline.input().n_prev; ++row)
+        window.emplace_back(sources, size, scheduler);
     }
   }
 
@@ -219,7 +208,7 @@ std::vector<Column> sweep_timelines(std::span<const Timeline> timelines, Combina
     }
     return true;
   });
-  return finish(outputs, size);
+  return finish(outputs);
 }
 
 }  // namespace asofx::detail
