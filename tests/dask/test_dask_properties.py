@@ -7,7 +7,7 @@ import pytest
 from partitions import check_same, cut, of_parts
 from random_joins import SCALE, pick, random_join
 
-from asofx.dask import _plan
+from asofx.dask import _graph, _plan
 
 CASES = 14 * SCALE
 ORDERS = {"sorted": 0, "nearly": 4, "shuffled": 1000}
@@ -42,6 +42,7 @@ def test_partitions_do_not_change_the_answers(left_order, right_order, monkeypat
         right, lazy_right = partitioned(random, right)
         # So few partitions would never be worth shuffling the left for.
         monkeypatch.setattr(_plan, "PAIRS_PER_PARTITION", pick(random, 0, 3, 3))
+        monkeypatch.setattr(_graph, "FEW_PAIRS", pick(random, 0, 256, 256))
         with dask.config.set({"dataframe.shuffle.method": pick(random, "tasks", "disk")}):
             try:
                 answered += check_same(left, right, lazy_left, lazy_right, **options)

@@ -15,6 +15,9 @@ from dask.task_spec import DataNode, List, Task, TaskRef
 
 from asofx.dask._expression import Tasks, planned
 
+# Up to this many pairs of sender and receiver, a task for each costs less than a shuffle's copies.
+FEW_PAIRS = 256
+
 # A value to come: a task of the graph, or a step of whichever task uses it.
 Node = TaskRef | Task | List
 
@@ -66,9 +69,15 @@ class Graph:
     def shuffle(self, senders: Sequence[Node], receivers: int) -> list[Task]:
         """Turns each sender's {receiver: value} into each receiver's values, in senders' order.
 
-        Dask moves the values as bytes, since its shuffles keep neither order nor every dtype.
+        Dask's shuffles get the values as bytes, since they keep neither order nor every dtype.
         """
-        parcels = [self.add(pack, sent, at).key for at, sent in enumerate(senders)]
+        if len(senders) * receivers <= FEW_PAIRS:
+            sent = list(map(self.run, senders))
+            return [
+                step(present, List(*(self.add(dict.get, each, at) for each in sent)))
+                for at in range(receivers)
+            ]
+        parcels = [self.add(pack, each, at).key for at, each in enumerate(senders)]
         frame = planned(Tasks({}, parcels), pack({}, 0), (None,) * (len(parcels) + 1))
         shuffled = frame.set_index("receiver", divisions=list(range(receivers + 1)))
         return [step(unpack, received) for received in self.include(shuffled)]
@@ -84,6 +93,10 @@ class Graph:
 
     def _new_key(self, name: str) -> tuple[str, int]:
         return f"asofx-{name}-{self._token}", len(self._tasks)
+
+
+def present(values: Sequence[object]) -> list[object]:
+    return [value for value in values if value is not None]
 
 
 def pack(sent: Mapping[int, object], sender: int) -> pd.DataFrame:
