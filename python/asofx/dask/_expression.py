@@ -4,6 +4,8 @@ Dask's public constructors want the graph at once, but its shape depends on the 
 `set_index`, these expressions look at the data only when they are lowered.
 """
 
+# mypy: allow-untyped-calls
+
 import uuid
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
