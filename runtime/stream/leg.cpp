@@ -21,8 +21,15 @@ KeySpace space_of(const SideColumns& left, const NamedColumn& left_column, const
           offsets};
 }
 
+/// Until then nothing can match, and it is not known what a key with an offset has to fit.
+bool has_key_types(const SideColumns& left, const SideColumns& right) {
+  return left.on.column.format() != "n" && right.on.column.format() != "n";
+}
+
 KeySpace checked_space(const SideColumns& left, const SideColumns& right, const Options& options) {
-  const Matcher checks_types(left, {.columns = &right}, options);
+  Options checked = options;
+  if (!has_key_types(left, right)) checked.offset = {};
+  const Matcher checks_types(left, {.columns = &right}, checked);
   return space_of(left, left.on, right, right.on, options, options.offset.values);
 }
 
@@ -78,9 +85,11 @@ Leg::Leg(const Options& options, const Input& left, const Input& right)
       held_(options, clock_space_ ? clock_space_->right : KeyMap(), scheduler_.kernels()),
       probes_(rows_found(options) / per_offset()),
       matches_(rows_found(options)) {
-  for (const Distance& offset : options.offset.values)
-    probe_maps_.push_back(space_.left_moved_by(offset, "offset"));
-  if (probe_maps_.empty()) probe_maps_.push_back(space_.left);
+  if (has_key_types(left_model_, right_model_)) {
+    for (const Distance& offset : options.offset.values)
+      probe_maps_.push_back(space_.left_moved_by(offset, "offset"));
+  }
+  probe_maps_.resize(probes_.size(), space_.left);
   const Reader checks_types(*this, right.model(), Side::right);
 }
 
