@@ -73,6 +73,17 @@ std::int64_t StreamState::bytes() const {
   return total;
 }
 
+void StreamState::set_options(const StreamOptions& options) {
+  if (bytes() > options.max_state_bytes) collect_all();
+  if (bytes() > options.max_state_bytes) {
+    throw Error(
+        ErrorCode::state_limit,
+        concat("the stream already holds ", bytes(), " bytes, so max_state_bytes cannot be ",
+               options.max_state_bytes, "; take the finished rows, or give a higher limit"));
+  }
+  options_ = options;
+}
+
 StreamStats StreamState::stats() const {
   StreamStats stats{.left = {}, .rights = {}, .state_bytes = bytes()};
   for (const Inlet& inlet : inlets_) {

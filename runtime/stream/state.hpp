@@ -26,7 +26,8 @@ class StreamState {
 
   [[nodiscard]] const std::vector<Options>& joins() const { return joins_; }
   [[nodiscard]] const StreamOptions& options() const { return options_; }
-  void set_options(const StreamOptions& options) { options_ = options; }
+  /// Refuses a limit that the rows held exceed, since their checkpoint could not be restored.
+  void set_options(const StreamOptions& options);
   [[nodiscard]] std::size_t inputs() const { return inlets_.size(); }
   [[nodiscard]] Input& input(std::size_t index) { return inlets_[index].input; }
   [[nodiscard]] const Kernels& kernels() const { return scheduler_.kernels(); }
