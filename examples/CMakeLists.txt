@@ -10,6 +10,7 @@ link_libraries(asofx::asofx)
 add_executable(demo demo.cpp)
 add_executable(sensors sensors.c)
 add_executable(quote_service quote_service.cpp)
+add_executable(live_feed live_feed.cpp)
 
 find_package(Arrow CONFIG QUIET)
 if(Arrow_FOUND)

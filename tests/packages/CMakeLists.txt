@@ -27,7 +27,7 @@ if(NOT ASOFX_INSTALL)
   return()
 endif()
 set(prefix ${CMAKE_CURRENT_BINARY_DIR}/prefix)
-set(examples sensors quote_service)
+set(examples sensors quote_service live_feed)
 if(ASOFX_CLI) # Then Arrow C++ is there.
   list(APPEND examples arrow_tables)
 endif()
