@@ -41,6 +41,7 @@ std::int64_t allocations_once_warm(Options options) {
   std::int64_t warm = 0;
   std::int64_t matched = 0;
   for (std::int64_t now = 0; now < 3 * kRows; ++now) {
+    if (now % 999 == 0) dice = Dice(1);  // Or ever longer waits would raise the working size.
     if (now == 2 * kRows) warm = allocations_made();
     const Value note = dice.one_in(9) ? Value(std::nullopt) : Value(dice.pick_from(kNames));
     const std::array<Value, 4> row{now, dice.pick_from(kNames), note, now};

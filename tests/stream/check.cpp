@@ -18,6 +18,7 @@
 #include "differential/calls.hpp"
 #include "differential/convert.hpp"
 #include "differential/judge.hpp"
+#include "differential/layout.hpp"
 #include "stream/batches.hpp"
 #include "stream/promptness.hpp"
 
@@ -43,6 +44,17 @@ void drop_unfit_left_rows(Case& join) {
   drop(join.left.on, join.right.on.type);
   if (join.right.clock) drop(join.left.clock.value_or(join.left.on), join.right.clock->type);
   join.left = rows_of(join.left, rows);
+}
+
+/// A stream also wants the key of a right row without availability to fit the finest unit.
+void drop_unfit_keys_without_clock(Case& join) {
+  for (std::size_t row = 0; join.right.clock && row < join.right.rows(); ++row) {
+    if (!reference::is_empty(join.right.clock->cells[row])) continue;
+    Case alone{
+        .left = rows_of(join.left, {}), .right = rows_of(join.right, {row}), .rules = join.rules};
+    alone.left.clock = alone.right.clock = {};
+    if (Judge(alone).refusal()) join.right.on.cells[row] = {};
+  }
 }
 
 /// Leaves the rows as they are, or brings them in the order of their watermark, or nearly so.
@@ -112,6 +124,14 @@ void require_true_fault(const Error& error, const Case& join, const Options& opt
     Case part{
         .left = rows_of(join.left, {}), .right = rows_of(join.right, {}), .rules = join.rules};
     (is_left ? part.left : part.right) = rows_of(table, {row});
+    if (error.code() == ErrorCode::null_key) {
+      const std::vector<Field> fields = fields_of(table, place.side.value());
+      const auto blamed = std::ranges::find(fields, place.column, &Field::name);
+      require(blamed != fields.end() && reference::is_empty(blamed->column->cells[row]) &&
+                  (!join.rules.skip_null_keys || place.column == options.revision),
+              "a null key is refused where it is, unless it is to be skipped");
+      return;
+    }
     const auto is_greater = [&](const Cell& key) { return key > table.on.cells[row]; };
     is_true = error.code() == ErrorCode::unsorted
                   ? join.rules.require_sorted &&
@@ -171,6 +191,7 @@ Outcome require_result(const Feed& feed, std::deque<Case> cases, const std::vect
 Outcome check_stream(Case join, Dice& dice, const Caller& caller) {
   join.rules.require_match.reset();
   drop_unfit_left_rows(join);
+  drop_unfit_keys_without_clock(join);
   StreamOptions options;
   if (!dice.one_in(4)) {
     const auto disorder = dice.pick<std::size_t>({0, 0, 0, 1, 10});

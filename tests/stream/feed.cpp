@@ -223,7 +223,7 @@ void Feed::save() {
 }
 
 void Feed::run(std::span<const Promptness> rules) {
-  rules_ = rules;
+  if (!untyped_) rules_ = rules;  // A watermark counts only once its column has a type.
   const auto is_finished = [](const Input& input) { return input.told.finished; };
   while (!std::ranges::all_of(inputs_, is_finished)) {
     Input& input = choose_input();
