@@ -28,8 +28,10 @@ Options split_options(const asofx_options* given, StreamOptions& own, bool allow
   return to_options(
       given, [&](Options& join, std::string_view name, std::span<const std::string> values) {
         const std::span known = stream_option_list();
-        if (allow_join && std::ranges::find(known, name, &OptionInfo::name) == known.end())
-          return set_option(join, name, values);
+        if (allow_join && std::ranges::find(known, name, &OptionInfo::name) == known.end()) {
+          set_option(join, name, values);
+          return;
+        }
         if (values.size() != 1)
           throw Error(ErrorCode::invalid_option, std::string(name) + " takes one value");
         set_option(own, name, values[0]);
@@ -64,14 +66,15 @@ Stream& without_gap(asofx_stream* handle) {
 
 asofx_value to_c(const Value& value) {
   const std::string_view format = value.format();
-  if (format == "n") return {.format = "n", .data = nullptr, .size = 0};
+  const char* const terminated = &format.front();  // As `take_row` promises.
+  if (format == "n") return {.format = terminated, .data = nullptr, .size = 0};
   // A zone's name would be copied.
   const detail::Type type = detail::Type::of(format.substr(0, sizeof "tsn:" - 1));
   if (type.layout == detail::Layout::binary) {
     const std::string_view text = value.text();
-    return {.format = format.data(), .data = text.empty() ? "" : text.data(), .size = text.size()};
+    return {.format = terminated, .data = text.empty() ? "" : text.data(), .size = text.size()};
   }
-  return {.format = format.data(),
+  return {.format = terminated,
           .data = value.bytes(),
           .size = static_cast<std::size_t>(std::max<std::int64_t>(type.width, 1))};
 }
@@ -134,7 +137,10 @@ asofx_status asofx_stream_advance(asofx_stream* stream, int input, const asofx_v
                                   asofx_error* error) {
   return guarded(error, [&] {
     const Value value = to_value(required(watermark, "watermark"));
-    if (input == ASOFX_ALL_INPUTS) return required(stream, "stream").stream.advance(value);
+    if (input == ASOFX_ALL_INPUTS) {
+      required(stream, "stream").stream.advance(value);
+      return;
+    }
     const std::optional<std::size_t> right = right_of(stream, input);
     right ? stream->stream.advance_right(value, *right) : stream->stream.advance_left(value);
   });
@@ -142,7 +148,10 @@ asofx_status asofx_stream_advance(asofx_stream* stream, int input, const asofx_v
 
 asofx_status asofx_stream_finish(asofx_stream* stream, int input, asofx_error* error) {
   return guarded(error, [&] {
-    if (input == ASOFX_ALL_INPUTS) return required(stream, "stream").stream.finish();
+    if (input == ASOFX_ALL_INPUTS) {
+      required(stream, "stream").stream.finish();
+      return;
+    }
     const std::optional<std::size_t> right = right_of(stream, input);
     right ? stream->stream.finish_right(*right) : stream->stream.finish_left();
   });

@@ -92,29 +92,35 @@ class ChunkReader {
   void read_values(const Type& type, Array& array) {
     switch (type.layout) {
       case Layout::null:
-        return;
+        break;
       case Layout::bits:
-        return add_buffer(array, copy_of(bits(array)));
+        add_buffer(array, copy_of(bits(array)));
+        break;
       case Layout::fixed:
-        return add_buffer(array, copy_of(in_.bytes(array.length, type.width)));
+        add_buffer(array, copy_of(in_.bytes(array.length, type.width)));
+        break;
       case Layout::view:
-        return read_views(array);
+        read_views(array);
+        break;
       case Layout::binary:
       case Layout::list:
       case Layout::list_view:
-        return with_offset_type(type,
-                                [&]<class Offset>(Offset) { read_sized<Offset>(type, array); });
+        with_offset_type(type, [&]<class Offset>(Offset) { read_sized<Offset>(type, array); });
+        break;
       case Layout::fixed_list:
         require(type.width == 0 || array.length <= INT64_MAX / type.width, "a list is too long");
-        return add_child(type, array, array.length * type.width);
+        add_child(type, array, array.length * type.width);
+        break;
       case Layout::structure:
         while (array.children.size() < type.children.size()) add_child(type, array, array.length);
-        return;
+        break;
       case Layout::sparse_union:
       case Layout::dense_union:
-        return read_unions(type, array);
+        read_unions(type, array);
+        break;
       case Layout::run_end:
-        return read_runs(type, array);
+        read_runs(type, array);
+        break;
     }
   }
 
@@ -137,8 +143,10 @@ class ChunkReader {
       offsets[i + 1] = offsets[i] + sizes[i];
     }
     add_buffer(array, offsets);
-    if (type.layout == Layout::binary)
-      return add_buffer(array, copy_of(in_.bytes(offsets[array.length])));
+    if (type.layout == Layout::binary) {
+      add_buffer(array, copy_of(in_.bytes(offsets[array.length])));
+      return;
+    }
     if (type.layout == Layout::list_view) add_buffer(array, stored);
     add_child(type, array, offsets[array.length]);
   }

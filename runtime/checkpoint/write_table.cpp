@@ -43,31 +43,37 @@ class ChunkWriter {
   void write_values(const Type& type, const Array& array) {
     switch (type.layout) {
       case Layout::bits:
-        return write_bits(array, [&](std::int64_t i) {
+        write_bits(array, [&](std::int64_t i) {
           return array.is_valid(i) && test_bit(array.buffers[1], array.offset + i);
         });
+        break;
       case Layout::fixed:
-        return write_fixed(array, 1, type.width);
+        write_fixed(array, 1, type.width);
+        break;
       case Layout::binary:
       case Layout::view:
-        return write_strings(type, array);
+        write_strings(type, array);
+        break;
       case Layout::list:
       case Layout::list_view:
-        return with_offset_type(type, [&]<class Offset>(Offset) {
+        with_offset_type(type, [&]<class Offset>(Offset) {
           write_sizes(type, array, [&](std::int64_t i) {
             return type.layout == Layout::list
                        ? array.values<Offset>()[i + 1] - array.values<Offset>()[i]
                        : array.values<Offset>(2)[i];
           });
         });
+        break;
       case Layout::sparse_union:
       case Layout::dense_union:
-        return write_fixed(array, 0, 1);
+        write_fixed(array, 0, 1);
+        break;
       case Layout::run_end:
         out_.integer(array.children[0].length);
-        return write_fixed(array.children[0], 1, type.children[0].width);
+        write_fixed(array.children[0], 1, type.children[0].width);
+        break;
       default:
-        return;
+        break;
     }
   }
 
