@@ -88,8 +88,9 @@ class AsofMerger:
     group, `prefixes` a list of those for each join position, and `fill_values_init` a list of
     frames of `n_prev + 1` rows for each group. One thread at a time may use a merger.
 
+    >>> import pandas as pd
     >>> quotes = pd.DataFrame({"t": [10, 20, 30], "bid": [1.0, 2.0, 3.0]})
-    >>> AsofMerger("t", n_prev=[1]).merge(np.array([15, 30]), df_groups=[quotes])
+    >>> AsofMerger("t", n_prev=[1]).merge([15, 30], df_groups=[quotes])
         t  bid_1  bid_0
     0  15    NaN    1.0
     1  30    1.0    2.0

@@ -206,7 +206,7 @@ def from_arrow(gathered: Column, like: Any = None) -> Array:
         # pandas' own conversion makes up bounds for the gaps in integer intervals.
         whole = values.combine_chunks()
         left, right = (each.to_pandas() for each in getattr(whole, "storage", whole).flatten())
-        array = pd.arrays.IntervalArray.from_arrays(left, right, like.closed)
+        array = pd.arrays.IntervalArray.from_arrays(left, right, like.closed)  # type: ignore[attr-defined]
     elif hasattr(like, "__from_arrow__"):
         array = like.__from_arrow__(values)
     elif like is not None and like == np.dtype(object):
