@@ -10,6 +10,8 @@
 namespace asofx::detail {
 namespace {
 
+constexpr std::size_t kMaxResultColumns = 1'000'000;
+
 /// Whether the left has this right column already, as a key or entity of the same name.
 bool is_shared(const std::string& name, const KeyNames& left, const KeyNames& right) {
   for (std::size_t i = 0; i < std::min(left.by.size(), right.by.size()); ++i) {
@@ -62,6 +64,11 @@ void ResultNames::claim(std::vector<std::string>& names, std::size_t attached,
 
 std::vector<ResultColumn> result_columns(std::span<const NamedColumn> attached,
                                          const Options& options, ResultNames& names) {
+  if (names.size() + (attached.size() + options.add.size()) * rows_found(options) > kMaxResultColumns) {
+    throw Error(ErrorCode::invalid_option,
+                concat("the result would have more than ", kMaxResultColumns,
+                       " columns; list fewer in columns, or lower n_prev or the number of offsets"));
+  }
   std::vector<ResultColumn> columns;
   std::vector<std::string> wanted;
   const auto per_offset = static_cast<std::size_t>(options.n_prev) + 1;

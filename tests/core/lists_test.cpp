@@ -94,6 +94,14 @@ TEST(Lists, MeaninglessOrOversizedOnesAreRefusedByName) {
   }
 }
 
+TEST(Lists, AResultOfTooManyColumnsIsRefused) {
+  std::vector<NamedColumn> columns{{"t", Numbers{1}}};
+  while (columns.size() <= 100) columns.push_back({std::to_string(columns.size()), Numbers{1}});
+  const Table table(columns);
+  EXPECT_TRUE(refuses([&] { join(table, table, {.on = "t", .n_prev = kMaxPreviousRows}); },
+                      ErrorCode::invalid_option, {}, {"more than 1000000 columns"}));
+}
+
 TEST(Lists, TheLimitsThemselvesAreTaken) {
   Numbers previous(kMaxPreviousRows + 1, kNoMatch);
   previous.back() = 0;
