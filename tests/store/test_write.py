@@ -58,6 +58,27 @@ def test_dtypes_come_back(store, batches):
     assert pd.concat(chunks, ignore_index=True).equals(frame)
 
 
+@pytest.mark.parametrize(
+    "values",
+    [
+        pa.array([["a"], ["b", None]], pa.list_(pa.dictionary(pa.int8(), pa.string()))),
+        pa.array([{"at": 1}, None], pa.struct({"at": pa.timestamp("s")})),
+        pa.array([[("k", 1)], []], pa.map_(pa.string(), pa.int8())),
+        pa.array([[1, 2], [3, 4]], pa.list_(pa.float32(), 2)),
+        pa.array([bytes(16), None], pa.uuid()),
+        pa.array([1, None], pa.time32("s")),
+        pa.array([0, 86_400_000], pa.date64()),
+        pa.array([1, 2], pa.timestamp("s", "UTC")).dictionary_encode(),
+        pa.array(pd.Categorical([None, None])),
+    ],
+    ids=lambda values: str(values.type),
+)
+def test_arrow_types_come_back(store, values):
+    for keys in ([1, 3], [2, 4]):
+        store[A].write(pa.table({"t": keys, "v": values}), ordered_on="t", row_group_target_size=3)
+    assert store[A].to_arrow()["v"].to_pylist() == values.take([0, 0, 1, 1]).to_pylist()
+
+
 @pytest.mark.usefixtures("small_files")
 def test_other_tools_read_the_folder_in_order(store):
     put(store, A, range(0, 40, 2))
@@ -170,6 +191,7 @@ def test_other_kinds_of_table_and_a_named_index(store):
         pl.DataFrame({"t": [0], "v": [2**60 + 1], "s": pl.Series(["d"], dtype=pl.Categorical)})
     )
     store[A].write(pd.DataFrame())
+    store[A].write(pd.DataFrame(columns=["t", "v", "s"]))
     values = pd.array([2**60 + 1, 0, 2**53, None], "Int64")
     expected = pd.DataFrame({"t": [0, 1, 2, 3], "v": values, "s": list("dacb")})
     assert store[A].to_pandas().equals(expected)
@@ -194,7 +216,7 @@ def test_later_categories_and_a_type_for_a_column_of_nulls(store):
         ({"v": ["4"]}, {}, asofx.TypeMismatchError, "'v' is string"),
         ({"f": [0.1]}, {}, asofx.TypeMismatchError, "'f' is double"),
         ({"t": [np.nan]}, {}, asofx.Error, "'t'"),
-        ({"t": [None]}, {}, asofx.Error, "'t'"),
+        ({"t": [None]}, {}, asofx.NullKeyError, "'t'"),
         ({"w": [1]}, {}, asofx.ColumnError, "has the columns"),
         ({}, {"ordered_on": "v"}, asofx.OptionError, "ordered on 't'"),
         ({}, {"duplicates_on": "w"}, asofx.ColumnError, "'w'"),
@@ -220,6 +242,8 @@ def test_refused_first_writes(store):
         store[A].write(pd.DataFrame({"t": [1], 0: [1]}), ordered_on="t")
     with pytest.raises(asofx.TypeMismatchError, match="cannot be stored"):
         store[A].write(pd.DataFrame({"t": [1, 2], "v": [1, "a"]}), ordered_on="t")
+    with pytest.raises(asofx.TypeMismatchError, match="'bin' has categories"):
+        store[A].write(rows([1, 2]).assign(bin=pd.cut([1, 5], 2)), ordered_on="t")
     assert A not in store
 
 

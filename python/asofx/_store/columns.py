@@ -38,7 +38,8 @@ def _tagged(field: pa.Field, tag: str | None) -> pa.Field:
 def _stored_type(type_: pa.DataType) -> pa.DataType:
     """Codes get room for later categories, and views, which Arrow cannot reorder, get offsets."""
     if pa.types.is_dictionary(type_):
-        return pa.dictionary(pa.int32(), _stored_type(type_.value_type), type_.ordered)
+        values = pa.string() if pa.types.is_null(type_.value_type) else type_.value_type
+        return pa.dictionary(pa.int32(), _stored_type(values), type_.ordered)
     if pa.types.is_string_view(type_):
         return pa.large_string()
     return pa.large_binary() if pa.types.is_binary_view(type_) else type_
@@ -62,6 +63,15 @@ def to_table(data: Any) -> pa.Table:
     except (*_ARROW_ERRORS, TypeError) as error:
         raise TypeMismatchError(f"df cannot be stored as a table: {error}") from None
     _check_names(table.column_names)
+    for field in table.schema:
+        if pa.types.is_dictionary(field.type) and isinstance(
+            field.type.value_type, pa.BaseExtensionType
+        ):
+            raise TypeMismatchError(
+                f"column {field.name!r} has categories that Parquet cannot store, such as "
+                "intervals; give them names, or convert the column",
+                column=field.name,
+            )
     tags = map(_dtype_tag, data.dtypes) if is_pandas else [None] * table.num_columns
     fields = [
         _tagged(field.with_type(_stored_type(field.type)).with_nullable(True), tag)

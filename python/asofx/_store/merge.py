@@ -12,7 +12,6 @@ from asofx._store import columns, layout
 from asofx._store.draft import Draft
 from asofx._store.files import File, encode, in_parallel
 from asofx._store.keys import Key, Keys, KeyType, first_descent
-from asofx._store.snapshot import key_type_of
 
 _COMPRESSIONS = ("none", "snappy", "gzip", "brotli", "lz4", "zstd")
 # A staged file below this size takes in the next rows, so that a loop leaves few files.
@@ -95,15 +94,16 @@ class Rewrite:
             raise OptionError(f"{self._draft.folder} is ordered on {on!r}, not {ordered_on!r}")
         if (on := on or (self._last.entry.ordered_on if self._last else None)) is None:
             raise OptionError("a dataset's first write needs ordered_on, the column that orders it")
-        key_type_of(table.schema, on, "df")
+        if on not in table.column_names:
+            raise ColumnError(f"df has no column {on!r}, only {table.column_names}", column=on)
         names = _duplicate_names(duplicates_on, on, table.column_names)
-        if self._last and len(table) == 0:
+        if len(table) == 0 and (self._last or pa.types.is_null(table[on].type)):
             return
         if stored:
             table = self._adapt_to(stored, table)
         else:
             self._paths = ()
-            self._settle(columns.outline(table), key_type_of(table.schema, on, "df"))
+            self._settle(columns.outline(table), KeyType(table.schema.field(on)))
         table, keys = _in_order(table, self._key_type.keys(table, "df"))
         while True:
             low, high, rows = self._next_overlap(keys, bool(names))

@@ -24,7 +24,7 @@ class Group(NamedTuple):
         return f"{self.file.path}, row group {self.number}"
 
 
-def key_type_of(schema: pa.Schema, name: str, where: object) -> KeyType:
+def _key_type_of(schema: pa.Schema, name: str, where: object) -> KeyType:
     if name not in schema.names:
         raise ColumnError(f"{where} has no column {name!r}, only {schema.names}", column=name)
     return KeyType(schema.field(name))
@@ -49,7 +49,7 @@ class Snapshot:
         if own:
             files = list(map(_own_file, paths))
             self._outline = files[-1].outline()
-            self.key_type = key_type_of(self._outline.schema, files[-1].entry.ordered_on, folder)
+            self.key_type = _key_type_of(self._outline.schema, files[-1].entry.ordered_on, folder)
             bounded = [(file.entry.bounds, file) for file in files]
             self.revisions = sorted(key for file in files for key in file.entry.revisions)
             gaps = {name for file in files for name in file.entry.gaps}
@@ -58,7 +58,7 @@ class Snapshot:
             self._outline = foreign.common_outline(files)
             schema = self._outline.schema
             name = ordered_on or foreign.find_ordered_on(folder, files, schema)
-            self.key_type = key_type_of(schema, name, folder)
+            self.key_type = _key_type_of(schema, name, folder)
             bounded = [(foreign.bounds_of(f, self.key_type), f) for f in files if f.rows]
             bounded.sort(key=lambda each: (each[0][0][0], each[0][-1][1]))
             gaps = {name for file in files for name in foreign.gaps_of(file)}
