@@ -10,7 +10,7 @@ import json
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
@@ -50,9 +50,12 @@ def _read_journal(folder: Path) -> dict[str, str]:
 
 
 def complete(folder: Path, commit: str) -> None:
-    """Publishes the dataset's part in a commit that is known to have happened, if it is due."""
+    """Publishes the dataset's part in a commit that has happened, and clears up after a crash."""
     if _read_journal(folder).get("commit") == commit:
         Draft(folder, commit).close()
+    elif any(path.name != _LOCK for path in _work_folder(folder).glob("*")):
+        with suppress(disk.BusyError):  # Then the files are a live writer's.
+            Draft(folder).close()
 
 
 class Draft:
