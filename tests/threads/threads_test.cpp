@@ -117,6 +117,9 @@ class Fork : public Threads {
  protected:
   /// Forks while another thread does `work` again and again. Each child does it too.
   static void expect_children_unharmed(int children, const std::function<bool()>& work) {
+#ifdef __SANITIZE_ADDRESS__
+    GTEST_SKIP() << "a child may inherit a held lock of GCC's ASan allocator";
+#endif
     std::atomic<bool> started = false;
     const std::jthread other([&](const std::stop_token& stop) {
       for (started = true; !stop.stop_requested();) EXPECT_TRUE(work());
