@@ -36,8 +36,8 @@ void* allocate(std::size_t size, std::align_val_t alignment) noexcept {
   if (number == first_failure) refused_bytes = size;
   if (number >= first_failure && number <= last_failure) return nullptr;
   void* memory = nullptr;
-  if (::posix_memalign(&memory, std::max(static_cast<std::size_t>(alignment), sizeof memory), size))
-    return nullptr;
+  const std::size_t unit = std::max(static_cast<std::size_t>(alignment), sizeof memory);
+  if (::posix_memalign(&memory, unit, size) != 0) return nullptr;
   ++live;
   return memory;
 }

@@ -32,6 +32,8 @@ class ArrayWriter {
     if (format != "n" && format != "+r" && !format.starts_with("+u")) add_validity();
     if (type_.dictionary) {
       add_codes();
+    } else if (format == "+r") {
+      add_runs();
     } else if (format.starts_with('+')) {
       add_nested();
     } else if (is_binary(format)) {
@@ -162,7 +164,6 @@ class ArrayWriter {
   void add_nested() {
     const std::string& format = type_.format;
     std::int64_t child_length = slots() + dice_.between(0, 2);
-    if (format == "+r") return add_runs();
     if (format.starts_with("+u")) add_words(words_below(std::ssize(type_.children)), 1);
     if (format.starts_with("+ud")) add_words(words_below(child_length = 3), 4);
     if (format.starts_with("+w")) child_length *= width();
