@@ -53,6 +53,16 @@ HWY_INLINE void narrow(int level, bool top, const std::int64_t* begins, const st
   });
 }
 
+/// A lone search has no others to work on while it waits. So it fetches all children of a node
+/// along with the node, and one grandchild for the sake of the page that they share.
+HWY_INLINE void prefetch_descendants(const SearchTree& tree, int level, std::int64_t first) {
+  constexpr auto kFanout = static_cast<std::size_t>(SearchTree::kFanout);
+  const auto node = static_cast<std::size_t>(first);
+  for (std::size_t i = 0; level > 0 && i < kFanout; ++i)
+    prefetch_ahead(tree.levels[level - 1], (node + i) * kFanout);
+  if (level > 1) prefetch_ahead(tree.levels[level - 2], node * kFanout * kFanout);
+}
+
 template <Rank kRank>
 void search_by(const SearchTree& tree, int levels, const std::int64_t* probes,
                const std::int64_t* begins, const std::int64_t* ends, std::size_t count,
@@ -67,6 +77,7 @@ void search_by(const SearchTree& tree, int levels, const std::int64_t* probes,
       const std::int64_t* entries = tree.levels[level];
       const std::int64_t* below = tree.levels[HWY_MAX(level - 1, 0)];
       const int spread = level > 0 ? SearchTree::kFanoutBits : 0;
+      if (count == 1) prefetch_descendants(tree, level, firsts[0]);
       for (std::size_t i = 0; i < batch; ++i) {
         const std::int64_t found =
             firsts[i] + rank_in_node<kRank>(entries + firsts[i], lengths[i], probes[at + i]);

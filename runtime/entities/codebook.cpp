@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 #include <span>
 #include <thread>
 
@@ -20,9 +21,14 @@ constexpr int kFirstBits = 8;
 /// their first slot. Larger ones are prefetched, and filled to five eighths.
 constexpr int kCachedBits = 16;
 constexpr int kMostBits = 31;
+
+/// Slots that a task moves to a larger table at once.
+constexpr std::int64_t kPartSlots = 1 << 12;
 /// Ids, and room in a table, that a task reserves at once so that tasks rarely meet.
 constexpr std::uint32_t kLease = 16;
 constexpr std::int64_t kPrefetchRows = 32;
+/// Strings whose slots and bytes stay in the first-level cache together (`fleet`).
+constexpr std::int64_t kBatchRows = 256;
 constexpr std::size_t kFirstStoreBytes = 1 << 10;
 constexpr std::size_t kStoreBytes = 2 << 20;
 
@@ -68,28 +74,99 @@ struct Codebook::Slots {
     std::fill_n(slots.data(), size(), Slot{});
   }
 
+  /// A larger table, which holds nothing until `fill` is called. `smaller` takes no more values.
+  explicit Slots(std::shared_ptr<const Slots> smaller)
+      : bits(smaller->bits + (smaller->bits < 20 ? 2 : 1)),
+
+        slots(size()),
+        parts(std::max<std::int64_t>(smaller->size() / kPartSlots, 1)),
+        source(std::move(smaller)) {}
+
   [[nodiscard]] std::int64_t size() const { return std::int64_t{1} << bits; }
   [[nodiscard]] std::int64_t room() const { return size() / 8 * (is_cached() ? 1 : 5); }
   [[nodiscard]] bool is_cached() const { return bits <= kCachedBits; }
   [[nodiscard]] Slot* home(std::uint32_t tag) const { return &slots[tag >> (32 - bits)]; }
-  [[nodiscard]] Slot* after(Slot* slot) const {
-    return &slots[(slot - slots.data() + 1) & (size() - 1)];
+  [[nodiscard]] Slot& at(std::int64_t index) const { return slots[index & (size() - 1)]; }
+  [[nodiscard]] Slot* after(Slot* slot) const { return &at(slot - slots.data() + 1); }
+
+  /// For up to a batch of tags, what the first slot with each holds; `kAbsent` if there is none.
+
+  void find_tags(const std::uint32_t* tags, std::int64_t count, EntityId* __restrict ids,
+                 std::uint64_t* __restrict payloads) const {
+    Slot* const all = slots.data();
+    const int shift = 32 - bits;
+    const auto mask = static_cast<std::uint32_t>(size() - 1);
+    const auto must_go_on = [&](std::int64_t i, std::uint32_t step) {
+      Slot& slot = all[((tags[i] >> shift) + step) & mask];
+      const EntityId id = ids[i] = acquire(slot.id);
+      payloads[i] = acquire(slot.payload);
+      const bool is_other = peek(slot.tag) != tags[i];
+      return id != kAbsent && is_other;
+    };
+    if (is_cached()) {
+      for (std::int64_t i = 0; i < count; ++i) {
+        for (std::uint32_t step = 0; must_go_on(i, step);) ++step;
+      }
+      return;
+    }
+    // Large tables are fuller, and a branch would be a guess. So all take their first step, then
+    // those that must their second, and so on.
+    for (std::int64_t i = 0; i < count; ++i) {
+      __builtin_prefetch(all + (tags[i] >> shift));
+      kernels::prefetch_ahead(all + (tags[i] >> shift), 1);
+    }
+    std::array<std::uint16_t, kBatchRows> open;
+    std::iota(open.data(), open.data() + count, 0);
+    for (std::uint32_t step = 0; count > 0; ++step) {
+      std::array<bool, kBatchRows> stays_open;
+      for (std::int64_t k = 0; k < count; ++k) stays_open[k] = must_go_on(open[k], step);
+      std::int64_t still_open = 0;
+      for (std::int64_t k = 0; k < count; ++k) {
+        open[still_open] = open[k];
+        still_open += static_cast<std::int64_t>(stays_open[k]);
+      }
+      count = still_open;
+    }
   }
 
-  [[nodiscard]] std::shared_ptr<const Slots> grown() const {
-    if (bits == kMostBits) refuse_too_many();
-    auto larger = std::make_shared<const Slots>(bits + (bits < 20 ? 2 : 1));
-    for (const Slot& slot : std::span(slots.data(), static_cast<std::size_t>(size()))) {
+  /// Returns once the smaller table's values are here. All tasks that need them share the work.
+  void fill() const {
+    while (parts_taken < parts) {
+      const std::int64_t part = parts_taken++;
+      if (part >= parts) break;
+      fill_from({source->cut_at(part * source->size() / parts),
+                 source->cut_at((part + 1) * source->size() / parts)});
+      if (++parts_filled == parts) source.reset();
+    }
+    while (parts_filled < parts) std::this_thread::yield();
+  }
+
+  /// The first slot from `index` on, perhaps past the end, that follows a free one.
+  [[nodiscard]] std::int64_t cut_at(std::int64_t index) const {
+    while (at(index - 1).tag != 0) ++index;
+    return index;
+  }
+
+  /// The values between two cuts land between the same places in a larger table.
+  void fill_from(Range cuts) const {
+    const int shift = bits - source->bits;
+    for (std::int64_t i = cuts.begin << shift; i < cuts.end << shift; ++i) at(i) = {};
+    for (std::int64_t i = cuts.begin; i < cuts.end; ++i) {
+      const Slot& slot = source->at(i);
       if (slot.tag == 0) continue;
-      Slot* free = larger->home(slot.tag);
-      while (free->tag != 0) free = larger->after(free);
+      Slot* free = home(slot.tag);
+      while (free->tag != 0) free = after(free);
       *free = slot;
     }
-    return larger;
   }
 
   int bits;
+
   Buffer<Slot> slots;
+  std::int64_t parts = 0;
+  mutable std::shared_ptr<const Slots> source;
+  mutable std::atomic<std::int64_t> parts_taken = 0;
+  mutable std::atomic<std::int64_t> parts_filled = 0;
 };
 
 struct Codebook::WordKey {
@@ -181,10 +258,11 @@ class Codebook::Writer::Session {
  private:
   /// Unless somebody else just has.
   void grow() {
+    if (slots_->bits == kMostBits) refuse_too_many();
     lock_.unlock();
     {
       const std::scoped_lock alone(table_->growth);
-      if (table_->slots == *snapshot_) table_->slots = slots_->grown();
+      if (table_->slots == *snapshot_) table_->slots = std::make_shared<const Slots>(*snapshot_);
     }
     lock();
   }
@@ -193,6 +271,7 @@ class Codebook::Writer::Session {
     lock_ = std::shared_lock(table_->growth);
     if (*snapshot_ != table_->slots) *snapshot_ = table_->slots;
     slots_ = snapshot_->get();
+    slots_->fill();
   }
 
   void reserve() {
@@ -300,33 +379,28 @@ void Codebook::encode(const Kernels& kernels, const std::uint64_t* words, std::i
   session.count_detours(static_cast<std::int64_t>(miss_count));
 }
 
-/// A pipeline, so that the misses of each stage overlap with the work of the others: hash and
-/// prefetch the slot, find the likely string and prefetch it, compare.
+/// In stages of short loops, so that many cache misses overlap: hash, find the
+/// likely strings, compare.
 void Codebook::encode(const Kernels& /*kernels*/, const std::string_view* strings,
                       std::int64_t count, EntityId* __restrict ids, Writer* writer) const {
   Writer::Session session(writer, &Codebook::strings_, &Writer::strings_, *this);
   const Slots& slots = session.slots();
   Block<std::uint32_t> tags;
+  for (std::int64_t i = 0; i < count; ++i) {
+    __builtin_prefetch(strings[std::min(i + kPrefetchRows, count - 1)].data());
+    tags[i] = tag_of(XXH3_64bits(strings[i].data(), strings[i].size()));
+  }
   Block<std::uint64_t> payloads;
   Block<std::uint16_t> misses;
   std::size_t miss_count = 0;
-  const std::int64_t lag = std::min(count, kPrefetchRows);
-  for (std::int64_t hashed = 0; hashed < count + 2 * lag; ++hashed) {
-    if (const std::int64_t i = hashed; i < count) {
-      __builtin_prefetch(strings[std::min(i + kPrefetchRows, count - 1)].data());
-      tags[i] = tag_of(XXH3_64bits(strings[i].data(), strings[i].size()));
-      __builtin_prefetch(slots.home(tags[i]));
-      kernels::prefetch_ahead(slots.home(tags[i]), 1);
-    }
-    if (const std::int64_t i = hashed - lag; i >= 0 && i < count) {
-      Slot* slot = slots.home(tags[i]);
-      while ((ids[i] = acquire(slot->id)) != kAbsent && peek(slot->tag) != tags[i])
-        slot = slots.after(slot);
-      payloads[i] = acquire(slot->payload);
+  for (Range rest{0, count}; !rest.empty(); rest.begin += kBatchRows) {
+    const Range batch = rest.head(kBatchRows);
+    slots.find_tags(&tags[batch.begin], batch.size(), ids + batch.begin, &payloads[batch.begin]);
+    for (std::int64_t i = batch.begin; !slots.is_cached() && i < batch.end; ++i) {
       __builtin_prefetch(record_at(payloads[i]));
       __builtin_prefetch(record_at(payloads[i] + strings[i].size() + sizeof(std::size_t) - 1));
     }
-    if (const std::int64_t i = hashed - 2 * lag; i >= 0) {
+    for (std::int64_t i = batch.begin; i < batch.end; ++i) {
       misses[miss_count] = static_cast<std::uint16_t>(i);
       const StringKey key{.bytes = strings[i], .tag = tags[i]};
       miss_count += static_cast<std::size_t>(ids[i] == kAbsent || !key.matches(payloads[i]));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "kernels/prefetch.hpp"
 #include "runtime/entities/strings.hpp"
 #include "runtime/gather/gather.hpp"
 
@@ -37,6 +38,8 @@ void look_up_indices(const Type& type, const Array& array, Range piece, const En
 
 /// Whether the bytes are one item of `width`, repeated.
 bool repeats(const void* items, std::int64_t count, std::int64_t width) {
+  for (std::int64_t at = 0; at < count * width; at += 64)
+    kernels::prefetch_ahead(static_cast<const char*>(items) + at, kernels::kPrefetchItems * 8);
   return width == 0 || std::memcmp(items, static_cast<const char*>(items) + width,
                                    static_cast<std::size_t>((count - 1) * width)) == 0;
 }

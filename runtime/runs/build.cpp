@@ -100,24 +100,6 @@ std::optional<Entries> sort_by_key(const EntrySource& source, Scheduler& schedul
   return entries;
 }
 
-void sort_large_group(const Entries& entries, Range group, Scheduler& scheduler) {
-  std::int64_t* keys = &entries.keys[group.begin];
-  std::int64_t* rows = &entries.rows[group.begin];
-  const bool is_sorted = scheduler.for_each_block(group.size() - 1, [&](Range block, Worker&) {
-    return scheduler.kernels().is_sorted(keys + block.begin,
-                                         static_cast<std::size_t>(block.size()) + 1);
-  });
-  if (is_sorted) return;
-  const auto read = [&](Range block, KeyScratch&) { return KeyBlock{.keys = keys + block.begin}; };
-  const Entries sorted =
-      sort_by_key({.size = group.size(), .read = read, .rows = rows}, scheduler).value();
-  scheduler.for_each_block(group.size(), [&](Range block, Worker&) {
-    std::copy_n(&sorted.keys[block.begin], block.size(), keys + block.begin);
-    std::copy_n(&sorted.rows[block.begin], block.size(), rows + block.begin);
-    return true;
-  });
-}
-
 std::optional<Entries> copy_if_sorted(const KeyReader& keys, Scheduler& scheduler) {
   const bool is_sorted = scheduler.for_each_block(keys.size(), [&](Range block, Worker&) {
     KeyScratch scratch;
@@ -155,13 +137,30 @@ std::optional<Entries> sort_by_entity(const EntrySource& source, const KeyReader
   const std::int64_t large = std::min(scheduler.task_rows(), source.size) * kLargeGroupTasks;
   sort_groups(entries, large, scheduler);
   for (std::int64_t index = kAbsent + 1; index < entries.groups(); ++index) {
-    if (entries.group(index).size() > large)
-      sort_large_group(entries, entries.group(index), scheduler);
+    if (const Range group = entries.group(index); group.size() > large)
+      sort_large_group(&entries.keys[group.begin], &entries.rows[group.begin], group.size(),
+                       scheduler);
   }
   return entries;
 }
 
 }  // namespace
+
+void sort_large_group(std::int64_t* keys, std::int64_t* rows, std::int64_t size,
+                      Scheduler& scheduler) {
+  const bool is_sorted = scheduler.for_each_block(size - 1, [&](Range block, Worker&) {
+    return scheduler.kernels().is_sorted(keys + block.begin,
+                                         static_cast<std::size_t>(block.size()) + 1);
+  });
+  if (is_sorted) return;
+  const auto read = [&](Range block, KeyScratch&) { return KeyBlock{.keys = keys + block.begin}; };
+  const Entries sorted = sort_by_key({.size = size, .read = read, .rows = rows}, scheduler).value();
+  scheduler.for_each_block(size, [&](Range block, Worker&) {
+    std::copy_n(&sorted.keys[block.begin], block.size(), keys + block.begin);
+    std::copy_n(&sorted.rows[block.begin], block.size(), rows + block.begin);
+    return true;
+  });
+}
 
 std::optional<Entries> sort_entries(const KeyReader& keys, const EntityReader& entities,
                                     const Regrouping& regrouping, Scheduler& scheduler) {

@@ -23,6 +23,10 @@ struct Regrouping {
   std::function<bool(Range, EntityId id_bound, EntityId* ids)> apply;
 };
 
+/// Sorts keys stably on all threads, and with them their rows, which must be increasing.
+void sort_large_group(std::int64_t* keys, std::int64_t* rows, std::int64_t size,
+                      Scheduler& scheduler);
+
 /// Partitions one side by entity and sorts each part stably, leaving out missing keys. Empty if a
 /// key must be refused. `entities` must be inserting. With a regrouping, the result has rows.
 std::optional<Entries> sort_entries(const KeyReader& keys, const EntityReader& entities,

@@ -1,8 +1,10 @@
 #include "runtime/runs/history.hpp"
 
 #include <algorithm>
+#include <mutex>
 
 #include "kernels/prefetch.hpp"
+#include "runtime/runs/build.hpp"
 
 namespace asofx::detail {
 namespace {
@@ -13,6 +15,27 @@ void gather_by_position(const KeyReader& column, const Entries& entries, std::in
     column.gather(&entries.rows[block.begin], block.size(), &values[block.begin]);
     return true;
   });
+}
+
+/// Sorts a stretch of some arrays stably by `values`, on all threads. Any of them may be null.
+void reorder(Range stretch, const std::int64_t* values, std::span<std::int64_t* const> arrays,
+             Scheduler& scheduler) {
+  if (values == nullptr) return;
+  const Buffer<std::int64_t> copy(stretch.size());
+  const Buffer<std::int64_t> order(stretch.size());
+  const auto for_each_index = [&](auto step) {
+    scheduler.for_each_block(stretch.size(), [&](Range block, Worker&) {
+      for (std::int64_t i = block.begin; i < block.end; ++i) step(i);
+      return true;
+    });
+  };
+  for_each_index([&](std::int64_t i) { copy[i] = values[order[i] = stretch.begin + i]; });
+  sort_large_group(copy.data(), order.data(), stretch.size(), scheduler);
+  for (std::int64_t* array : arrays) {
+    if (array == nullptr) continue;
+    for_each_index([&](std::int64_t i) { copy[i] = array[order[i]]; });
+    for_each_index([&](std::int64_t i) { array[stretch.begin + i] = copy[i]; });
+  }
 }
 
 }  // namespace
@@ -54,9 +77,11 @@ void History::summarise(Range positions) const {
   }
 }
 
-/// Each task orders the stretches of equal keys that begin in its part.
+/// Each task orders the stretches of equal keys that begin in its part, but all share a long one.
 void History::order_equal_keys(const Entries& entries, Scheduler& scheduler) const {
   const std::int64_t* keys = entries.keys.data();
+  std::vector<Range> long_stretches;
+  std::mutex lock;
   scheduler.for_each_block(entries.size(), [&](Range block, Worker&) {
     std::vector<Precedence> equals;
     for (std::int64_t first = std::max(block.begin, entries.starts[kAbsent + 1]);
@@ -64,6 +89,14 @@ void History::order_equal_keys(const Entries& entries, Scheduler& scheduler) con
       if (keys[first + 1] != keys[first]) continue;
       const auto next_group = std::ranges::upper_bound(entries.starts, first);
       if (first > next_group[-1] && keys[first - 1] == keys[first]) continue;
+      if (*next_group - first > scheduler.task_rows() * 2 &&
+          keys[first + scheduler.task_rows() * 2] == keys[first]) {
+        const std::scoped_lock guard(lock);
+        long_stretches.push_back(
+            {first, std::upper_bound(keys + first, keys + *next_group, keys[first]) - keys});
+        first = long_stretches.back().end - 1;
+        continue;
+      }
       equals.clear();
       for (std::int64_t at = first; at < *next_group && keys[at] == keys[first]; ++at)
         equals.push_back(precedence(at, entries.rows[at]));
@@ -76,6 +109,12 @@ void History::order_equal_keys(const Entries& entries, Scheduler& scheduler) con
     }
     return true;
   });
+  std::int64_t* available = has_clock() ? earliest_[0].data() : nullptr;
+  const std::array arrays{revisions_.data(), available, entries.rows.data()};
+  for (const Range& stretch : long_stretches) {
+    reorder(stretch, available, arrays, scheduler);
+    reorder(stretch, revisions_.data(), arrays, scheduler);
+  }
 }
 
 template <int kStep>

@@ -23,6 +23,8 @@ void Carry::cover(EntityId id_bound) {
 
 void Carry::resolve(const std::int64_t* entries, std::int64_t count, std::int64_t* out) const {
   const std::int64_t* carried = rows();
+  for (std::int64_t i = 0; size_ > kCachedEntries && i < count; ++i)
+    __builtin_prefetch(carried + (~entries[i] & entries[i] >> 63));
   for (std::int64_t first = 0; first < count; first += 8) {
     kernels::prefetch_ahead(entries + first, kernels::kPrefetchItems);
     const std::int64_t end = std::min(first + 8, count);

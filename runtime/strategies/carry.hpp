@@ -21,7 +21,6 @@ class Carry {
 
   /// Prefetches the entries of these ids, if there are too many entries to stay in cache.
   void prefetch(const EntityId* ids, std::int64_t count) const {
-    constexpr std::int64_t kCachedEntries = 1 << 16;
     for (std::int64_t i = 0; size_ > kCachedEntries && i < count; ++i)
       __builtin_prefetch(rows() + ids[i]);
   }
@@ -37,6 +36,8 @@ class Carry {
   void clear() { size_ = 0; }
 
  private:
+  static constexpr std::int64_t kCachedEntries = 1 << 16;
+
   void reserve(EntityId id_bound);
   Buffer<std::int64_t> rows_;
   std::int64_t size_ = 0;

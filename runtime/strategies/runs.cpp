@@ -43,11 +43,9 @@ class RunList {
 
 bool append_runs(const EntityReader& reader, EntityReader::Cursor& cursor, Range rows,
                  RunList& list) {
+  if (!list.runs().empty() && reader.looks_uniform({rows.begin - 1, rows.end}))
+    return list.append({list.runs().back().id, rows});
   Block<EntityId> ids;
-  if (reader.looks_uniform(rows)) {
-    cursor.read(rows.head(1), ids.data());
-    return list.append({ids[0], rows});
-  }
   cursor.read(rows, ids.data());
   const EntityId* const end = ids.data() + rows.size();
   for (const EntityId* first = ids.data(); first != end;) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/runs/build.hpp"
+#include "runtime/strategies/merge_path.hpp"
 #include "runtime/strategies/strategies.hpp"
 
 namespace asofx::detail {
@@ -47,24 +48,43 @@ class Offers {
 
   /// Each left row's neighbour, in left order.
   Buffer<Best> settle(Scheduler& scheduler) {
-    Buffer<Best> by_row(left_.size());
-    scheduler.for_each_block(left_.size(), [&](Range block, Worker&) {
-      for (std::int64_t at = block.begin; at < block.end; ++at) {
-        by_row[left_.row(at)] = kNone;
-        for (const std::vector<Best>& other : slices_)
-          slices_[0][at] = better(slices_[0][at], other[at]);
+    const std::int64_t tasks = scheduler.tasks(left_.size());
+    const auto part_of = [&](std::int64_t task) {
+      return Range{0, left_.size()}.part(kStep > 0 ? task : tasks - 1 - task, tasks);
+    };
+    // First each part of the positions by itself, then with what its first run brings along.
+    std::vector<Best>& best = slices_[0];
+    std::vector<Best> brought(static_cast<std::size_t>(tasks), kNone);
+    scheduler.run(tasks, [&](std::int64_t task, Worker&) {
+      const Range part = part_of(task);
+      for (const std::vector<Best>& other : std::span(slices_).subspan(1)) {
+        for (std::int64_t at = part.begin; at < part.end; ++at)
+          best[at] = better(best[at], other[at]);
+      }
+      for (EntityId id = id_at(part.begin); id < left_.id_bound() && left_.run(id).begin < part.end;
+           ++id) {
+        const Range run = overlap(left_.run(id), part);
+        for (std::int64_t i = 1; i < run.size(); ++i) {
+          const std::int64_t at = first_of(run) + kStep * i;
+          best[at] = better(best[at - kStep], best[at]);
+        }
       }
       return true;
     });
-    scheduler.for_each_block(left_.id_bound(), [&](Range ids, Worker&) {
-      for (std::int64_t id = ids.begin; id < ids.end; ++id) {
-        const Range run = left_.run(static_cast<EntityId>(id));
-        Best best = kNone;
-        for (std::int64_t i = 0; i < run.size(); ++i) {
-          const std::int64_t at = kStep > 0 ? run.begin + i : run.end - 1 - i;
-          by_row[left_.row(at)] = best = better(best, slices_[0][at]);
-        }
-      }
+    for (std::int64_t task = 1; task < tasks; ++task) {
+      const std::int64_t before = first_of(part_of(task)) - kStep;
+      const EntityId id = id_at(before);
+      if (id != id_at(before + kStep)) continue;
+      brought[task] = better(id == id_at(first_of(part_of(task - 1))) ? brought[task - 1] : kNone,
+                             best[before]);
+    }
+    Buffer<Best> by_row(left_.size());
+    scheduler.run(tasks, [&](std::int64_t task, Worker&) {
+      const Range part = part_of(task);
+      const Range first_run = overlap(left_.run(id_at(first_of(part))), part);
+      for (std::int64_t at = first_run.begin; at < first_run.end; ++at)
+        best[at] = better(brought[task], best[at]);
+      for (std::int64_t at = part.begin; at < part.end; ++at) by_row[left_.row(at)] = best[at];
       return true;
     });
     return by_row;
@@ -72,6 +92,19 @@ class Offers {
 
  private:
   static constexpr Best kNone{.key = kStep > 0 ? INT64_MIN : INT64_MAX};
+
+  static Range overlap(Range one, Range other) {
+    return {std::max(one.begin, other.begin), std::min(one.end, other.end)};
+  }
+  static std::int64_t first_of(Range range) { return kStep > 0 ? range.begin : range.end - 1; }
+
+  /// The run of a position; `kAbsent` for those of missing keys, which come first.
+  [[nodiscard]] EntityId id_at(std::int64_t position) const {
+    const auto starts_by = [&](std::int64_t id) {
+      return left_.run(static_cast<EntityId>(id)).begin <= position;
+    };
+    return static_cast<EntityId>(first_failing({kAbsent + 1, left_.id_bound()}, starts_by) - 1);
+  }
 
   static Best better(Best one, Best other) {
     if (one.row < 0 || other.row < 0) return one.row < 0 ? other : one;

@@ -84,7 +84,7 @@ void StreamOutput::append_columns(const Part& part, RowSpan slots, Scheduler& sc
     gather.write_all(matches, held.size());
     const Array present = gather.present();
     const std::vector<Column> taken = gather.finish(
-        matches, present, leg.options().how == How::left || !is_match_slot(found, leg.options()));
+        present, leg.options().how == How::left || !is_match_slot(found, leg.options()));
     auto next = taken.begin();
     for (std::size_t i = found; i < columns.size(); i += found_count) {
       if (part.columns[i].added == Added::right_row) {

@@ -2,7 +2,8 @@ find_package(nlohmann_json 3.11 CONFIG REQUIRED)
 
 set(sources
   arrow_input_test.cpp edge_cases_test.cpp index_test.cpp join_test.cpp
-  keys_test.cpp lists_test.cpp memory_test.cpp nearly_sorted_test.cpp pieces_test.cpp options_test.cpp point_in_time_test.cpp
+  keys_test.cpp lists_test.cpp memory_test.cpp nearly_sorted_test.cpp pieces_test.cpp
+  shared_work_test.cpp options_test.cpp point_in_time_test.cpp
   properties_test.cpp buffers_test.cpp)
 add_executable(core_tests ${sources})
 # Never built: it gives clang-tidy a compile command for each file, which a unity build does not.
