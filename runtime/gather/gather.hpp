@@ -20,13 +20,6 @@ class Gather {
   Gather(std::span<const Column> columns, std::int64_t size, Scheduler& scheduler)
       : Gather(prepare_sources(columns, scheduler), size, scheduler) {}
 
-  // For the merger and streams, until they stop passing their rows again.
-  [[nodiscard]] static bool needs_rows() { return false; }
-  [[nodiscard]] std::vector<Column> finish(RowSpan /*rows*/, const Array& present,
-                                           bool nullable) const {
-    return finish(present, nullable);
-  }
-
   /// Result buffers with 8 bytes a row, which are anybody's to use until those rows are written.
   [[nodiscard]] std::vector<std::int64_t*> spare_buffers() const;
 
