@@ -12,6 +12,21 @@
 #include "cli/support/failure.hpp"
 
 namespace asofx::cli {
+namespace {
+
+class MappedBuffer : public arrow::Buffer {
+ public:
+  using Buffer::Buffer;
+  MappedBuffer(const MappedBuffer&) = delete;
+  MappedBuffer& operator=(const MappedBuffer&) = delete;
+  MappedBuffer(MappedBuffer&&) = delete;
+  MappedBuffer& operator=(MappedBuffer&&) = delete;
+  ~MappedBuffer() override {
+    munmap(const_cast<std::uint8_t*>(data()), static_cast<std::size_t>(size()));
+  }
+};
+
+}  // namespace
 
 Mapping::Mapping(const File& file) {
   const std::int64_t size = unwrap(file->GetSize());
@@ -23,11 +38,7 @@ Mapping::Mapping(const File& file) {
   const auto length = static_cast<std::size_t>(size);
   pages_ = mmap(nullptr, length, PROT_READ, MAP_PRIVATE, on_disk->file_descriptor(), 0);
   if (pages_ == MAP_FAILED) throw std::system_error(errno, std::generic_category());
-  bytes_.reset(new arrow::Buffer(static_cast<const std::uint8_t*>(pages_), size),
-               [pages = pages_, length](const arrow::Buffer* buffer) {
-                 delete buffer;
-                 munmap(pages, length);
-               });
+  bytes_ = std::make_shared<MappedBuffer>(static_cast<const std::uint8_t*>(pages_), size);
 }
 
 File Mapping::reader() const { return std::make_shared<arrow::io::BufferReader>(bytes_); }

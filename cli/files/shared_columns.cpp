@@ -18,6 +18,7 @@ namespace {
 std::vector<int> positions_in(const Schema& file, const Schema& shared) {
   const bool is_same_order = file->field_names() == shared->field_names();
   std::vector<int> positions;
+  positions.reserve(shared->fields().size());
   for (int i = 0; i < shared->num_fields(); ++i) {
     positions.push_back(is_same_order ? i : file->GetFieldIndex(shared->field(i)->name()));
   }

@@ -39,7 +39,7 @@ arrow::Status Spool::Write(const void* data, std::int64_t size) {
   held_.append(static_cast<const char*>(data), static_cast<std::size_t>(size));
   size_ += size;
   if (size_ <= kMostHeld) return arrow::Status::OK();
-  const arrow::Status status = spill();
+  arrow::Status status = spill();
   if (status.ok()) return status;
   return status.WithMessage("no temporary copy can be kept in ", temporary_folder(), " (",
                             status.message(), "); set TMPDIR to a folder with room");

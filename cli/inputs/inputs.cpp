@@ -48,6 +48,7 @@ Inputs::Inputs(std::span<const Job> jobs, bool keep_text, const std::string& out
 
 std::optional<Loaded> Inputs::try_load(std::int64_t memory_limit, Progress& progress) {
   std::vector<Size> sizes;
+  sizes.reserve(size());
   for (const Dataset& dataset : datasets_) {
     sizes.push_back({dataset.outline().rows.value_or(0), dataset.outline().least_bytes});
   }
@@ -100,7 +101,7 @@ Loaded Inputs::load(std::int64_t memory_limit, Progress& progress) {
 
 void Inputs::fail(const Error& error) const {
   const Place& place = error.place();
-  if (!place.side) throw error;  // NOLINT(misc-throw-by-value-catch-by-reference)
+  if (!place.side) throw Error(error);
   throw datasets_[place.side == Side::left ? 0 : 1 + place.table.value_or(0)].locate(error);
 }
 

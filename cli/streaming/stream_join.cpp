@@ -63,6 +63,7 @@ class Pass {
   /// Lets the first batches settle each other's reading, which for most inputs is final.
   bool start() {
     std::vector<Batch> batches;
+    batches.reserve(feeds_.size());
     for (std::size_t input = 0; input < feeds_.size(); ++input) batches.push_back(read(input));
     std::vector<std::optional<Prepared>> prepared(batches.size());
     for (bool is_settled = false; !is_settled; is_settled = witnesses_.count() == known_) {

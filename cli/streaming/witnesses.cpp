@@ -81,6 +81,7 @@ std::size_t Witnesses::count() const {
 std::optional<Prepared> Witnesses::prepare(std::size_t input, const Batch& batch) {
   const Merged merged(kept_[input], batch);
   std::vector<Sample> samples;
+  samples.reserve(kept_.size());
   for (std::size_t i = 0; i < kept_.size(); ++i) {
     samples.push_back({i == input ? merged.table() : kept_[i].table});
   }
