@@ -137,7 +137,9 @@ Strategy plan_and_run(const Job& job, const Options& options) {
   if (strategy == Strategy::automatic) {
     job.sink.reset();
     if (has_entities && merge_runs(job, kShortestMeanRun)) return Strategy::runs;
-    if (attempt_arranged(job, in_order)) return in_order;
+    // Reported as a sort, since callers take `merge` and `sweep` as proof that the input was in
+    // order.
+    if (attempt_arranged(job, in_order)) return Strategy::sort;
     strategy = has_small_left(job) ? Strategy::sort_left : Strategy::sort;
   }
   if (!attempt(job, strategy)) refuse_unfit(job, strategy);
