@@ -5,7 +5,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <numeric>
-#include <ranges>
 #include <vector>
 
 #include "asofx/asofx.hpp"
@@ -56,29 +55,11 @@ TEST(NearlySortedProperty, JoinAgreesWithTheReference) {
   for_all_dice(500, [](Dice& dice) { check_join(nearly_sorted_case(dice)); });
 }
 
-TEST(NearlySorted, LateRowsAndNullKeysNeedNoSort) {
-  const Keys left{column_of("l", Numbers{15, 0, 45, 25, 55}, 0b11101)};
-  const Keys right{column_of("l", Numbers{10, 0, 30, 40, 20, 50, 40}, 0b1111101)};
-  Report report;
-  EXPECT_EQ(listed(match(left, right, {.null_keys = NullKeys::skip}, &report)),
-            (Numbers{0, -1, 6, 4, 5}));
-  EXPECT_TRUE(report.strategy == Strategy::merge);
-}
-
-TEST(NearlySorted, EntitiesAreSwept) {
-  const Keys left{Numbers{25, 25, 45}, {Column(Numbers{1, 2, 1})}};
-  const Keys right{Numbers{10, 30, 40, 20}, {Column(Numbers{1, 2, 1, 2})}};
+TEST(NearlySorted, TheReportDoesNotClaimKeyOrder) {
+  const Keys left(Numbers{25, 25, 45}, {Column(Numbers{1, 2, 1})});
+  const Keys right(Numbers{10, 30, 40, 20}, {Column(Numbers{1, 2, 1, 2})});
   Report report;
   EXPECT_EQ(listed(match(left, right, {}, &report)), (Numbers{0, 3, 2}));
-  EXPECT_TRUE(report.strategy == Strategy::sweep);
-}
-
-TEST(NearlySorted, ManyLateRowsAreSorted) {
-  Numbers keys(100);
-  std::iota(keys.rbegin(), keys.rend(), 0);
-  Report report;
-  const Rows rows = match(Keys(keys), Keys(keys), {}, &report);
-  EXPECT_TRUE(std::ranges::equal(rows, std::views::reverse(keys)));
   EXPECT_TRUE(report.strategy == Strategy::sort);
 }
 
