@@ -110,7 +110,7 @@ class ASOFX_API Stream {
   [[nodiscard]] StreamStats stats() const;
   [[nodiscard]] const std::vector<Options>& joins() const;
   [[nodiscard]] const StreamOptions& options() const;
-  /// For later batches, such as after one was refused.
+  /// For later batches, such as after one was refused. Refuses less than the stream holds.
   void set_max_state_bytes(std::int64_t bytes);
 
   /// A checkpoint of the options and the state, from which `restore` goes on as this stream would.

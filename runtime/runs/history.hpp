@@ -1,12 +1,19 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 #include <vector>
 
 #include "runtime/keys/key_reader.hpp"
 #include "runtime/runs/runs.hpp"
 
 namespace asofx::detail {
+
+/// The old place and the new may overlap.
+inline void move_values(std::int64_t* values, Range positions, std::int64_t to) {
+  std::memmove(values + to, values + positions.begin,
+               static_cast<std::size_t>(positions.size()) * sizeof *values);
+}
 
 /// The availability and revision of each entry, in natural form. Equal keys are ordered by
 /// revision, then availability, then row, so the last of them that is available is the one in
@@ -32,6 +39,10 @@ class History {
   void set(std::int64_t position, const Precedence& values) const {
     if (revisions_) revisions_[position] = values[0];
     if (has_clock()) earliest_[0][position] = values[1];
+  }
+  void move(Range positions, std::int64_t to) const {
+    if (revisions_) move_values(revisions_.data(), positions, to);
+    if (has_clock()) move_values(earliest_[0].data(), positions, to);
   }
   void summarise(Range positions) const;
 

@@ -1,9 +1,10 @@
 #include "runtime/stream/growing_runs.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 
-#include "runtime/strategies/merge_path.hpp"
+#include "runtime/runs/lookup.hpp"
 
 namespace asofx::detail {
 namespace {
@@ -44,6 +45,12 @@ void GrowingRuns::put(std::int64_t position, const Entry& entry) {
   if (history_) history_->set(position, entry.precedence);
 }
 
+void GrowingRuns::move(Range positions, std::int64_t to) {
+  move_values(levels_[0].data(), positions, to);
+  move_values(slots_.data(), positions, to);
+  if (history_) history_->move(positions, to);
+}
+
 void GrowingRuns::reserve(std::int64_t size) {
   std::vector<Buffer<std::int64_t>> levels;
   for (int level = 0; level < SearchTree::levels_for(size); ++level) {
@@ -74,7 +81,7 @@ void GrowingRuns::make_room(EntityId id, std::int64_t count) {
   const std::int64_t begin = old.end == used_ ? old.begin : used_;
   if (begin + room > size_) reserve(2 * (begin + room));
   if (begin != old.begin) {
-    for (std::int64_t i = 0; i < old.size(); ++i) put(begin + i, entry_at(old.begin + i));
+    move(old, begin);
     summarise({begin, begin + old.size()});
   }
   run_begins_[id] = begin;
@@ -118,7 +125,23 @@ void GrowingRuns::extend(const SlotKeys& given, Range rows) {
   run_ends_[id] += rows.size();
 }
 
-/// Sorts from where the least new entry belongs, so a row costs as much as it is out of order.
+/// Sorts the `fresh` positions into the settled ones from `begin` up to them, and returns the first
+/// that has changed. Only entries above the least fresh one move, each once.
+std::int64_t GrowingRuns::merge_in(std::int64_t begin, Range fresh) {
+  scratch_.truncate(0);
+  for (std::int64_t at = fresh.begin; at < fresh.end; ++at) scratch_.push_back(entry_at(at));
+  std::ranges::sort(scratch_.all());
+  std::int64_t end = fresh.begin;
+  for (std::int64_t count = fresh.size(); count > 0; --count) {
+    const Entry& entry = scratch_[count - 1];
+    const auto is_less = [&](std::int64_t at) { return entry_at(at) < entry; };
+    const Range above{end_of_stretch<-1>(end, {begin, end}, std::not_fn(is_less)), end};
+    move(above, above.begin + count);
+    put(above.begin + count - 1, entry);
+    end = above.begin;
+  }
+  return end;
+}
 void GrowingRuns::settle(const SlotKeys& given, EntityId id) {
   const Range run{run_begins_[id], run_ends_[id]};
   Range changed{run.begin + settled_[id], run.end};
@@ -136,16 +159,7 @@ void GrowingRuns::settle(const SlotKeys& given, EntityId id) {
   bool in_order = true;
   for (std::int64_t at = pairs.begin; doubts > 0 && in_order && at < pairs.end; ++at)
     in_order = entry_at(at - 1) < entry_at(at);
-  if (!in_order) {
-    Entry least = entry_at(changed.begin);
-    for (std::int64_t at = changed.begin; at < run.end; ++at) least = std::min(least, entry_at(at));
-    changed.begin = first_failing(Range{run.begin, changed.begin},
-                                  [&](std::int64_t at) { return entry_at(at) < least; });
-    scratch_.truncate(0);
-    for (std::int64_t at = changed.begin; at < run.end; ++at) scratch_.push_back(entry_at(at));
-    std::ranges::sort(scratch_.all());
-    for (std::int64_t i = 0; i < changed.size(); ++i) put(changed.begin + i, scratch_[i]);
-  }
+  if (!in_order) changed.begin = merge_in(run.begin, changed);
   summarise(changed);
   settled_[id] = run.size();
 }

@@ -40,12 +40,14 @@ class GrowingRuns final : public RunSet {
 
   [[nodiscard]] Entry entry_at(std::int64_t position) const;
   void put(std::int64_t position, const Entry& entry);
+  void move(Range positions, std::int64_t to);
   void index_keys(Range positions);
   void summarise(Range positions);
   void reserve(std::int64_t size);
   void make_room(EntityId id, std::int64_t count);
   void distribute(const SlotKeys& given, Range rows);
   void extend(const SlotKeys& given, Range rows);
+  std::int64_t merge_in(std::int64_t begin, Range fresh);
   void settle(const SlotKeys& given, EntityId id);
 
   bool has_availability_;

@@ -163,17 +163,32 @@ void Leg::truncate(Side side, std::int64_t size) noexcept {
   ids_.truncate(size);
 }
 
+/// No later left key, moved by `offset`, lies below this in the form it shares with `right`.
+std::int64_t Leg::least_left(const NamedColumn& right, const KeySpace& space,
+                             const Distance* offset) const {
+  const Watermark& watermark = left_.progress().watermark;
+  if (!watermark.is_set() || right.column.format() == "n") return INT64_MIN;
+  // Until the left has a type, the space takes it to have the right's.
+  const std::optional<std::int64_t> natural = left_model_.on.column.format() == "n"
+                                                  ? watermark.floor_in(right_model_.describe(right))
+                                                  : watermark.natural();
+  if (!natural) return INT64_MIN;
+  return clamp_int64(
+      (offset != nullptr ? space.left_moved_by(*offset, "offset") : space.left)(*natural));
+}
+
 void Leg::find_carry(Range pending, Growing<std::int64_t>& carried) {
   std::optional<std::int64_t> least_key;
   std::int64_t least_known_at = INT64_MAX;
   if (!left_.progress().finished) {
-    const auto watermark = [&](const KeyMap& map) {
-      return clamp_int64(left_.watermark_in(map).value_or(INT64_MIN));
-    };
     least_key = INT64_MAX;
-    for (const KeyMap& map : probe_maps_) least_key = std::min(*least_key, watermark(map));
+    for (const Distance& offset : options_.offset.values)
+      least_key = std::min(*least_key, least_left(right_model_.on, space_, &offset));
+    if (options_.offset.values.empty()) least_key = least_left(right_model_.on, space_, nullptr);
     // The watermark says nothing about a `known_at` column.
-    least_known_at = clock_space_ && !left_model_.clock ? watermark(clock_space_->left) : INT64_MIN;
+    least_known_at = clock_space_ && !left_model_.clock
+                         ? least_left(*right_model_.clock, *clock_space_, nullptr)
+                         : INT64_MIN;
   }
   for (std::int64_t slot = pending.begin; slot < pending.end; ++slot) {
     if (ids_[slot] == kUnmatchable) continue;

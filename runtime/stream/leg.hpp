@@ -85,6 +85,8 @@ class Leg {
   }
   [[nodiscard]] bool stops_at_end(std::size_t offset) const;
   [[nodiscard]] std::optional<std::int64_t> greatest_key() const;
+  [[nodiscard]] std::int64_t least_left(const NamedColumn& right, const KeySpace& space,
+                                        const Distance* offset) const;
   void append_left(const Reader& reader, Range block);
   void append_right(const Reader& reader, Range block);
   void read_ids(const Reader& reader, Range block, EntityId* ids);

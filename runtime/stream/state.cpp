@@ -15,6 +15,9 @@ constexpr std::int64_t kLeastSlack = 1024;
 constexpr std::int64_t kSlackPerRow = 16;
 constexpr std::int64_t kCachedSlack = 1 << 16;
 
+/// At the limit, dropping dead rows must free this part of it, or it would be due at every push.
+constexpr std::int64_t kHeadroom = 64;
+
 /// Entities without rows are forgotten once there are this many, and several for each row held.
 constexpr std::int64_t kSpareEntities = 1 << 16;
 constexpr std::int64_t kEntitiesPerRow = 4;
@@ -60,7 +63,7 @@ StreamState::StreamState(std::vector<Options> joins, StreamOptions options,
     if (!saved[index].rows || saved[index].rows->rows() == 0) continue;
     about(index, [&] {
       const Table rows = inlet.input.conform(*saved[index].rows, scheduler_);
-      if (!has_room(index, rows)) refuse_size(index, 0);
+      if (bytes_with(index, rows) > options_.max_state_bytes) refuse_size(index, 0);
       inlet.input.numbering_rows(0, [&] { append(index, Readers(*this, index, rows)); });
     });
   }
@@ -100,13 +103,13 @@ StreamStats StreamState::stats() const {
 }
 
 /// Judges without copying the rows, and so may miss their children and shared text.
-bool StreamState::has_room(std::size_t index, const Table& rows) const {
+Int128 StreamState::bytes_with(std::size_t index, const Table& rows) const {
   Int128 total = bytes() + Int128{rows.rows()} * inlets_[index].bytes_per_row;
   for (const NamedColumn& named : rows.columns()) {
     for (const Array& chunk : named.column.data().chunks)
       total += own_bytes(named.column.data().type, chunk);
   }
-  return total <= options_.max_state_bytes;
+  return total;
 }
 
 void StreamState::refuse_size(std::size_t index, std::int64_t rows) const {
@@ -115,8 +118,8 @@ void StreamState::refuse_size(std::size_t index, std::int64_t rows) const {
   throw Error(
       ErrorCode::state_limit,
       concat("with these ", rows,
-             " rows the stream would hold more than max_state_bytes=", options_.max_state_bytes,
-             "; ", pending().size(), " left rows are waiting or not taken, and ", right_rows,
+             " rows the stream would reach max_state_bytes=", options_.max_state_bytes, "; ",
+             pending().size(), " left rows are waiting or not taken, and ", right_rows,
              " right rows can still match. Take the finished rows, advance every watermark, "
              "set a tolerance, push smaller batches, or raise the limit"),
       {.side = inlets_[index].input.side()});
@@ -136,8 +139,8 @@ void StreamState::truncate(std::size_t index, std::int64_t size) noexcept {
 }
 
 /// False, with nothing changed, if there is no room.
-bool StreamState::try_accept(std::size_t index, const Readers& readers) {
-  if (!has_room(index, readers.table)) return false;
+bool StreamState::try_accept(std::size_t index, const Readers& readers, std::int64_t limit) {
+  if (bytes_with(index, readers.table) > limit) return false;
   Input& target = input(index);
   const std::int64_t first = target.held().size();
   try {
@@ -147,7 +150,7 @@ bool StreamState::try_accept(std::size_t index, const Readers& readers) {
       append(index, readers);
       verdict = target.judge(*readers.order, late_);
     });
-    if (bytes() > options_.max_state_bytes) {
+    if (bytes() > limit) {
       truncate(index, first);
       return false;
     }
@@ -167,9 +170,10 @@ void StreamState::accept(std::size_t index, const Readers& readers) {
   input(index).require_open();
   if (is_worth_collecting(index)) collect(index);
   inlets_[index].follows_take = false;
-  if (try_accept(index, readers)) return;
+  if (try_accept(index, readers, options_.max_state_bytes)) return;
   collect_all();
-  if (!try_accept(index, readers)) refuse_size(index, readers.table.rows());
+  const std::int64_t limit = options_.max_state_bytes - options_.max_state_bytes / kHeadroom;
+  if (!try_accept(index, readers, limit)) refuse_size(index, readers.table.rows());
 }
 
 void StreamState::push(std::size_t index, const Table& batch) {

@@ -77,11 +77,11 @@ class StreamState {
 
   [[nodiscard]] Range pending() const { return {taken_, inlets_[kLeftInput].input.held().size()}; }
   [[nodiscard]] std::int64_t bytes() const;
-  [[nodiscard]] bool has_room(std::size_t index, const Table& rows) const;
+  [[nodiscard]] Int128 bytes_with(std::size_t index, const Table& rows) const;
   [[noreturn]] void refuse_size(std::size_t index, std::int64_t rows) const;
   void append(std::size_t index, const Readers& readers);
   void truncate(std::size_t index, std::int64_t size) noexcept;
-  bool try_accept(std::size_t index, const Readers& readers);
+  bool try_accept(std::size_t index, const Readers& readers, std::int64_t limit);
   void accept(std::size_t index, const Readers& readers);
   [[nodiscard]] bool is_worth_collecting(std::size_t index) const;
   void collect(std::size_t index);

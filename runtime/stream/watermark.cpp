@@ -47,6 +47,14 @@ TypedKey Watermark::raised_to(TypedKey promise, const KeyDescription& column,
   return round_up(promise, held, dates_at) > natural_ ? promise : key();
 }
 
+std::optional<std::int64_t> Watermark::floor_in(const KeyDescription& other) const {
+  // A float's tolerance is rounded by the widths of both sides.
+  if (!is_set() || other.type.kind == Kind::real || KeyType::of(format_)->kind != other.type.kind)
+    return std::nullopt;
+  const std::int64_t least = round_up(key(), other, std::nullopt);
+  return least > INT64_MIN ? std::optional(least - 1) : std::nullopt;
+}
+
 TypedKey promise_of(const Value& value, const KeyDescription& column, const Kernels& kernels) {
   const std::optional<KeyType> type = KeyType::of(value.format());
   if (!type) {

@@ -30,6 +30,10 @@ class Watermark {
   [[nodiscard]] TypedKey raised_to(TypedKey promise, const KeyDescription& column,
                                    std::optional<std::chrono::seconds> dates_at) const;
 
+  /// A key of `other` that is below every key at or above this, whatever their type turns out to
+  /// be. Empty if none is certain.
+  [[nodiscard]] std::optional<std::int64_t> floor_in(const KeyDescription& other) const;
+
   /// Allocates only for a format longer than any before.
   void set(TypedKey key) {
     if (format_ != key.format) format_ = key.format;

@@ -124,6 +124,17 @@ TEST(StreamLimit, RefusesABatchUntilThereIsRoom) {
   EXPECT_EQ(stream.stats().rights[0].rows, 200);
 }
 
+TEST(StreamState, TheLeftsWatermarkCountsBeforeItsFirstBatch) {
+  Stream stream({.on = "t", .offset = -3});
+  stream.push_right(arrivals(0, 100, same, same));
+  stream.advance_left(90);
+  stream = Stream::restore(stream.save());
+  EXPECT_LE(stream.stats().rights[0].held, 15);
+  stream.push_left(arrivals(90, 91, same, same));
+  stream.finish();
+  EXPECT_EQ(stream.take()["now_right"].at<std::int64_t>(0), 87);
+}
+
 TEST(StreamLimit, CannotBeLoweredBelowWhatIsHeld) {
   Stream stream({.on = "t"});
   stream.push_right(arrivals(0, 100, same, same));
