@@ -1,8 +1,17 @@
+import os
+
 import pytest
-from store_support import Name
+from store_support import SCALE, Name
 
 import asofx
 from asofx._store import layout
+
+
+@pytest.fixture(autouse=True)
+def _no_waiting_for_the_disk(monkeypatch):
+    """Only a power cut could tell, so the quick run just checks where `fsync` is called."""
+    if SCALE == 1:
+        monkeypatch.setattr(os, "fsync", os.fstat)
 
 
 @pytest.fixture
