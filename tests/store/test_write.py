@@ -39,6 +39,11 @@ VALUES = {
     "ranks": pd.Categorical([3, 1, 3], [3, 2, 1], ordered=True),
     "period": pd.period_range("2024-01", periods=3, freq="M"),
     "interval": pd.interval_range(0, 3),
+    "bins": pd.cut([0.1, np.nan, 5], [-np.inf, 1 / 3, 1, 7.25]),
+    "whole_bins": pd.cut([1, 5, 5], [0, 2, 4, 6], right=False),
+    "time_bins": pd.cut(pd.date_range("2024-03-01", periods=3, freq="30D", tz="Europe/Paris"), 2),
+    "span_bins": pd.cut(pd.to_timedelta([1, 2, 30], unit="s"), 3),
+    "weeks": pd.Categorical(pd.period_range("2024-01", periods=3, freq="W")),
     "date": [datetime.date(2024, 1, day) for day in (1, 2, 3)],
     "decimal": [decimal.Decimal("1.25"), None, decimal.Decimal("300.50")],
     "bytes": [b"\0", b"", None],
@@ -243,8 +248,21 @@ def test_refused_first_writes(store):
     with pytest.raises(asofx.TypeMismatchError, match="cannot be stored"):
         store[A].write(pd.DataFrame({"t": [1, 2], "v": [1, "a"]}), ordered_on="t")
     with pytest.raises(asofx.TypeMismatchError, match="'bin' has categories"):
-        store[A].write(rows([1, 2]).assign(bin=pd.cut([1, 5], 2)), ordered_on="t")
+        store[A].write({"t": [1, 2], "bin": pa.array(pd.cut([1, 5], 2))}, ordered_on="t")
     assert A not in store
+
+
+def test_bins_are_united_shown_as_text_and_keep_their_type(store):
+    def bins(key, *edges):
+        return rows([key]).assign(bin=pd.Categorical([pd.Interval(*edges)]))
+
+    store[A].write(bins(1, 0, 2), ordered_on="t")
+    store[A].write(bins(2, 2, 4))
+    for other in (bins(3, 0.5, 1), bins(3, 0, 2, "left"), rows([3]).assign(bin="low")):
+        with pytest.raises(asofx.TypeMismatchError, match="'bin' has categories"):
+            store[A].write(other)
+    assert column(store, A, "bin") == [pd.Interval(0, 2), pd.Interval(2, 4)]
+    assert pd.read_parquet(store[A].path)["bin"].tolist() == ["(0, 2]", "(2, 4]"]
 
 
 @pytest.mark.usefixtures("small_files")

@@ -11,9 +11,11 @@ import pyarrow.compute as pc
 
 from asofx._errors import ColumnError, TypeMismatchError
 from asofx._store.keys import kind_of
+from asofx._store.labels import from_labels, to_labels
 
 # A field's metadata names its pandas dtype where the Arrow type does not imply it.
 _DTYPE = b"asofx.dtype"
+_LABELS = "labels of "
 _MASKED = re.compile(r"(U?Int|Float)\d+|boolean")
 _ARROW_ERRORS = (pa.ArrowInvalid, pa.ArrowTypeError, pa.ArrowNotImplementedError, OverflowError)
 
@@ -24,6 +26,9 @@ pa.array(pd.PeriodIndex([], freq="D").array)
 def _dtype_tag(dtype: Any) -> str | None:
     if isinstance(dtype, pd.ArrowDtype):
         return "arrow"
+    if isinstance(dtype, pd.CategoricalDtype):
+        is_labelled = isinstance(dtype.categories, (pd.IntervalIndex, pd.PeriodIndex))
+        return f"{_LABELS}{dtype.categories.dtype}" if is_labelled else None
     if isinstance(dtype, pd.StringDtype) and dtype.na_value is pd.NA:
         return f"string[{dtype.storage}]"
     return str(dtype) if str(dtype) == "object" or _MASKED.fullmatch(str(dtype)) else None
@@ -33,6 +38,23 @@ def _tagged(field: pa.Field, tag: str | None) -> pa.Field:
     if tag == "object" and pa.types.is_decimal128(field.type):
         field = field.with_type(pa.decimal128(38, field.type.scale))  # Later values may be longer.
     return field if tag is None else field.with_metadata({_DTYPE: tag})
+
+
+def _tag_of(field: pa.Field) -> str:
+    tag: str = (field.metadata or {}).get(_DTYPE, b"").decode()
+    return "" if tag.startswith(_LABELS) and not pa.types.is_dictionary(field.type) else tag
+
+
+def _check_labels(field: pa.Field, column: pa.ChunkedArray) -> None:
+    """Refuses text that would not come back as the categories that the field names."""
+    tag = _tag_of(field)
+    for chunk in column.chunks if tag.startswith(_LABELS) else ():
+        if from_labels(chunk.dictionary.to_pylist(), tag.removeprefix(_LABELS)) is None:
+            raise TypeMismatchError(
+                f"column {field.name!r} has categories that cannot be stored as {tag}; give them "
+                "names, or convert the column",
+                column=field.name,
+            )
 
 
 def _stored_type(type_: pa.DataType) -> pa.DataType:
@@ -54,10 +76,16 @@ def _check_names(names: list[Any]) -> None:
 def to_table(data: Any) -> pa.Table:
     """What a user writes. A pandas index is kept, as columns, only where it is named."""
     is_pandas = isinstance(data, pd.DataFrame)
+    tags: list[str | None] = []
     if is_pandas:
         if named := [name for name in data.index.names if name is not None and name not in data]:
             data = data.reset_index(named)
         _check_names(list(data.columns))
+        tags = list(map(_dtype_tag, data.dtypes))
+        for name, tag in zip(data.columns, tags, strict=True):
+            if tag and tag.startswith(_LABELS):
+                data, bins = data.copy(deep=False), data[name].cat
+                data[name] = bins.rename_categories(pd.Index(to_labels(bins.categories), dtype=str))
     try:
         table = pa.Table.from_pandas(data, preserve_index=False) if is_pandas else pa.table(data)
     except (*_ARROW_ERRORS, TypeError) as error:
@@ -68,16 +96,17 @@ def to_table(data: Any) -> pa.Table:
             field.type.value_type, pa.BaseExtensionType
         ):
             raise TypeMismatchError(
-                f"column {field.name!r} has categories that Parquet cannot store, such as "
-                "intervals; give them names, or convert the column",
+                f"column {field.name!r} has categories that Parquet cannot store; give them "
+                "names, or convert the column",
                 column=field.name,
             )
-    tags = map(_dtype_tag, data.dtypes) if is_pandas else [None] * table.num_columns
     fields = [
         _tagged(field.with_type(_stored_type(field.type)).with_nullable(True), tag)
-        for field, tag in zip(table.schema, tags, strict=True)
+        for field, tag in zip(table.schema, tags or [None] * table.num_columns, strict=True)
     ]
     schema = pa.schema(fields, table.schema.metadata if is_pandas else None)
+    for field, column in zip(fields, table.columns, strict=True):
+        _check_labels(field, column)
     return pa.Table.from_arrays(table.columns, schema=schema)
 
 
@@ -96,7 +125,7 @@ def foreign_schema(schema: pa.Schema) -> pa.Schema:
 
 def _nullable_dtype(field: pa.Field) -> str | None:
     """For a column whose NumPy dtype has no room for a gap."""
-    if _DTYPE in (field.metadata or {}):
+    if _tag_of(field):
         return None
     if pa.types.is_integer(field.type):
         return str(field.type).replace("uint", "UInt").replace("int", "Int")
@@ -115,6 +144,9 @@ def _to_array(column: pa.ChunkedArray, tag: str) -> Any:
     if tag == "object":
         is_text = kind_of(column.type) == "text"
         return pd.Series(column.to_numpy() if is_text else column.to_pylist(), dtype=object)
+    if tag.startswith(_LABELS):
+        bins = column.to_pandas().array
+        return bins.rename_categories(from_labels(list(bins.categories), tag.removeprefix(_LABELS)))
     dtype: Any = pd.api.types.pandas_dtype(tag)
     return dtype.__from_arrow__(column)
 
@@ -123,12 +155,12 @@ def to_frame(table: pa.Table) -> pd.DataFrame:
     """Integers and booleans with gaps take pandas' nullable dtypes, since floats would round."""
     tags = {}
     for place, (field, column) in enumerate(zip(table.schema, table.columns, strict=True)):
-        if tag := (field.metadata or {}).get(_DTYPE):
-            tags[place] = tag.decode()
+        if tag := _tag_of(field):
+            tags[place] = tag
         elif field.type == pa.time64("ns"):
             tags[place] = "arrow"  # Python's times end at microseconds.
-        elif column.null_count and (tag := _nullable_dtype(field)):
-            tags[place] = tag
+        elif column.null_count and (nullable := _nullable_dtype(field)):
+            tags[place] = nullable
     plain = table.select([place for place in range(table.num_columns) if place not in tags])
     frame: pd.DataFrame = plain.replace_schema_metadata().to_pandas(
         use_threads=table.num_rows > 100_000
@@ -239,5 +271,6 @@ def conform(table: pa.Table, like: pa.RecordBatch, where: str) -> pa.Table:
                 f"{model.type} cannot hold",
                 column=name,
             )
+        _check_labels(like.schema.field(name), column)
         columns.append(column)
     return pa.Table.from_arrays(columns, schema=like.schema)
