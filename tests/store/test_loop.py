@@ -1,7 +1,9 @@
 """`StatefulLoop`: positions, bound state, buffers and the ways out of a body."""
 
 import collections
+import concurrent.futures
 import contextlib
+import contextvars
 import pickle
 import shutil
 import types
@@ -15,6 +17,7 @@ import pytest
 from store_support import OUT, A, B, column, put, rows
 
 import asofx
+from asofx._store.draft import Draft
 
 
 def copy_rows(store, state, *arguments, keys=(A,)):
@@ -67,25 +70,83 @@ def test_leaving_the_body_loses_and_repeats_nothing(store, state, leave, at, lim
 
 
 def test_a_continue_on_the_last_item_keeps_the_buffered_rows(store, state):
-    def run(items):
+    def run(items, skips=True):
         loop = asofx.StatefulLoop(state)
         for item in loop.iterate(items):
             with item as number:
-                if number == 0:
+                if number == 0 and skips:
                     continue
-                store[OUT].write(loop.buffer({"x": rows([number])})["x"], ordered_on="t")
-        return loop
+                for frame in loop.buffer({"x": rows([number])} if number else {}).values():
+                    store[OUT].write(frame, ordered_on="t")
 
-    with pytest.warns(RuntimeWarning, match="2 buffered rows are saved"):
-        run([1, 2, 0])
-    run([1, 2, 0, 3])
-    assert column(store, OUT) == [1, 2, 3]
-    with pytest.warns(RuntimeWarning, match="1 buffered rows"):
-        loop = run([1, 2, 0, 3, 4, 0])
-    with loop.step():
+    for items in ([1, 2, 0], [1, 2, 0], [1, 2]):
+        with pytest.raises(asofx.Error, match="ends with 2 rows buffered"):
+            run(items)
+    run([1, 2, 0], skips=False)
+    assert column(store, OUT) == [1, 2]
+    with pytest.raises(asofx.Error, match="ends with 1 rows buffered"):
+        run([1, 2, 0, 3, 0])
+    with (loop := asofx.StatefulLoop(state)).step():
         store[OUT].write(loop.buffer({})["x"])
-    run([1, 2, 0, 3, 4, 0])
+    run([1, 2, 0, 3, 0])
+    assert column(store, OUT) == [1, 2, 3]
+
+
+def test_a_body_may_skip_the_chunks_in_which_a_dataset_is_empty(store, state):
+    put(store, A, [1, 3, 5, 7])
+    put(store, B, range(20))
+    loop = asofx.StatefulLoop(state)
+    for item in loop.iterate(store.iter_intersections([A, B])):
+        with item as chunk:
+            if chunk[A].empty:
+                continue
+            store[OUT].write(loop.buffer({"x": chunk[A]})["x"], ordered_on="t")
+    assert column(store, OUT) == [1, 3, 5, 7]
+
+
+def test_a_buffer_in_each_branch_is_refused_unless_the_names_agree(store, state):
+    def run(odd_name):
+        loop = asofx.StatefulLoop(state)
+        for item in loop.iterate([1, 2, 3, 4]):
+            with item as number:
+                if number % 2:
+                    held = loop.buffer({odd_name: rows([number])})[odd_name]
+                else:
+                    held = loop.buffer({"even": rows([number])})["even"]
+                store[OUT].write(held, ordered_on="t")
+
+    with pytest.raises(asofx.Error, match=r"holds \['odd'\] from a call in another branch"):
+        run("odd")
+    state.unlink()
+    run("even")
     assert column(store, OUT) == [1, 2, 3, 4]
+
+
+def test_writes_that_a_rerun_would_repeat_are_refused(store, state):
+    put(store, A, [1])
+    older, newer = (concurrent.futures.ThreadPoolExecutor(1) for _ in range(2))
+    with older, newer:
+        older.submit(int).result()
+        for item in asofx.StatefulLoop(state).iterate(store.iter_intersections([A])):
+            with pytest.raises(asofx.Error, match="outside the item's `with` block"):
+                put(store, OUT, [1])
+            with item:
+                with pytest.raises(asofx.Error, match="begun during the run"):
+                    newer.submit(put, store, OUT, [1]).result()
+                newer.submit(put, store, A, [2]).result()
+                older.submit(put, store, B, [3]).result()
+            with pytest.raises(asofx.Error, match="outside the item's `with` block"):
+                put(store, OUT, [1])
+    put(store, OUT, [4])
+    assert [column(store, key) for key in (A, B, OUT)] == [[1, 2], [3], [4]]
+
+
+def test_a_task_that_outlives_the_run_writes_by_itself(store, state):
+    for item in asofx.StatefulLoop(state).iterate([1]):
+        with item:
+            task = contextvars.copy_context()
+    task.run(put, store, OUT, [1])
+    assert column(store, OUT) == [1]
 
 
 def test_an_item_cannot_be_passed_over_by_accident(store, state):
@@ -137,8 +198,16 @@ def test_a_buffer_in_an_inner_loop_or_outside_the_body_is_refused(state):
                 for name in "xy":
                     loop.buffer({name: rows([1])})
 
-    with pytest.raises(asofx.Error, match="in a loop inside the body"):
-        run()
+    def comprehend():
+        for item in loop.iterate([1]):
+            with item:
+                assert [name for name in loop.buffer({"x": rows([1])}) if name] == ["x"]
+                [loop.buffer({name: rows([1])}) for name in "xy"]
+
+    for body in (run, comprehend):
+        with pytest.raises(asofx.Error, match="in a loop inside the body") as refusal:
+            body()
+    assert f"line {comprehend.__code__.co_firstlineno + 4}" in str(refusal.value)
     with pytest.raises(asofx.Error, match="inside the `with` block"):
         loop.buffer({})
 
@@ -165,7 +234,7 @@ def test_second_writers_are_refused(store, state, tmp_path):
         for second in (
             lambda: asofx.StatefulLoop(state),
             lambda: next(stale.iterate([1])),
-            lambda: put(store, OUT, [5]),
+            lambda: Draft(store[OUT].path),
             lambda: sum_up(store, tmp_path / "other", [5]),
         ):
             with pytest.raises(asofx.BusyError, match="another writer"):

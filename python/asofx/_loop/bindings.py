@@ -1,5 +1,6 @@
 """The state that a loop saves for its user, and how it goes back in place."""
 
+import io
 import pickle
 from collections.abc import Iterable, Mapping, MutableMapping, MutableSequence, MutableSet
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from asofx._errors import Error, OptionError, TypeMismatchError
+from asofx._merger import AsofMerger
 
 _CONTAINERS = (MutableMapping, MutableSet, MutableSequence, np.ndarray)
 
@@ -44,6 +46,19 @@ def _put_back(whole: Any, state: Any) -> None:
         _put_back(vars(whole), state)
 
 
+class _Pickler(pickle.Pickler):
+    """Notes the mergers that it meets, however deep they lie."""
+
+    def __init__(self, file: io.BytesIO, mergers: list[AsofMerger]) -> None:
+        super().__init__(file, 5)
+        self._mergers = mergers
+
+    def reducer_override(self, obj: Any) -> Any:
+        if isinstance(obj, AsofMerger):
+            self._mergers.append(obj)
+        return NotImplemented
+
+
 class Binding:
     """Objects that are restored in place, or the attributes of an `owner` that are set again."""
 
@@ -61,15 +76,21 @@ class Binding:
         for attribute in self._attributes:
             if not hasattr(owner, attribute):
                 raise OptionError(f"the {type(owner).__name__} has no attribute {attribute!r}")
+        self.mergers: list[AsofMerger] = []
+        """Those in the state, as of the last `save`."""
         self.initial = self.save()
 
     def save(self) -> bytes:
         state = {name: _state_of(whole) for name, whole in self._wholes.items()}
         state |= {name: getattr(self._owner, name) for name in self._attributes}
+        bound = (self._owner, *self._wholes.values())
+        self.mergers = [each for each in bound if isinstance(each, AsofMerger)]
+        saved = io.BytesIO()
         try:
-            return pickle.dumps(state, 5)
+            _Pickler(saved, self.mergers).dump(state)
         except (pickle.PicklingError, TypeError, AttributeError) as error:
             raise TypeMismatchError(f"the state of {self.name} does not pickle: {error}") from None
+        return saved.getvalue()
 
     def restore(self, saved: bytes) -> None:
         state = pickle.loads(saved)

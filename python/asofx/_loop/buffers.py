@@ -3,10 +3,10 @@
 import ast
 import linecache
 import sys
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from types import FrameType
+from types import CodeType, FrameType
 from typing import Any
 
 import pandas as pd
@@ -16,6 +16,8 @@ from asofx._errors import Error, TypeMismatchError
 from asofx._inputs import kind_of
 
 _LOOPS = (ast.For, ast.While, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+Site = list[tuple[str, int]]
+"""The files and lines that lead from the body to a call."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,26 +82,49 @@ def concat(frames: list[Any]) -> Any:
     return pd.concat(frames, ignore_index=numbered and frames[0].index.name is None)
 
 
+def _is_within(node: Any, place: tuple[int, int]) -> bool:
+    return bool((node.lineno, node.col_offset) <= place < (node.end_lineno, node.end_col_offset))
+
+
+def _repeats(loop: Any, place: tuple[int, int]) -> bool:
+    """What a loop runs over is evaluated once."""
+    source = getattr(getattr(loop, "generators", [loop])[0], "iter", None)
+    return _is_within(loop, place) and not (source and _is_within(source, place))
+
+
 @lru_cache(maxsize=64)
-def _is_in_loop(source: str, after: int, line: int) -> bool:
+def _is_in_loop(filename: str, code: CodeType, instruction: int, after: int) -> bool:
+    line, _, column, _ = list(code.co_positions())[instruction // 2]
     try:
-        nodes: Iterator[ast.AST] = ast.walk(ast.parse(source))
+        nodes = ast.walk(ast.parse("".join(linecache.getlines(filename))))
     except SyntaxError:
         return False
-    return any(
-        isinstance(node, _LOOPS) and after < node.lineno <= line <= (node.end_lineno or 0)
-        for node in nodes
-    )
+    loops = (node for node in nodes if isinstance(node, _LOOPS) and node.lineno > after)
+    return any(_repeats(loop, (line or 0, column or 0)) for loop in loops)
 
 
-def refuse_inner_loop(caller: FrameType | None, body: FrameType, body_line: int) -> None:
+def site_outside_loops(caller: FrameType | None, body: FrameType, body_line: int) -> Site:
     """Leaving the body from a loop inside it would drop the rows of that loop's other turns."""
+    site = []
     while caller is not None:
         code = caller.f_code
         after = body_line if caller is body else code.co_firstlineno
-        if _is_in_loop("".join(linecache.getlines(code.co_filename)), after, caller.f_lineno):
+        if _is_in_loop(code.co_filename, code, caller.f_lasti, after):
             raise Error(
                 f"buffer is called in a loop inside the body ({code.co_filename}, line "
                 f"{caller.f_lineno}), whose other turns it would skip; pass all frames in one call"
             )
+        site.append((code.co_filename, caller.f_lineno))
         caller = None if caller is body else caller.f_back
+    return site
+
+
+def refuse_other_names(buffer: Buffer | None, data: Mapping[Hashable, Any]) -> None:
+    """The code after one call would not look for the frames that another call has left."""
+    while buffer is not None and not buffer.frames:
+        buffer = buffer.earlier
+    if buffer is not None and set(buffer.frames) != set(data):
+        raise Error(
+            f"buffer is given {list(data)}, but holds {list(buffer.frames)} from a call in another "
+            "branch of the body, which would be lost; pass all frames in one call"
+        )

@@ -2,7 +2,6 @@
 
 import functools
 import time
-import warnings
 import weakref
 from collections.abc import Callable, Generator, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -17,6 +16,7 @@ from asofx._loop.bindings import Binding
 from asofx._loop.progress import StateFile
 from asofx._loop.run import Run, Step
 from asofx._store import transaction
+from asofx._store.intersections import Intersections
 
 T = TypeVar("T")
 
@@ -107,7 +107,8 @@ class StatefulLoop:
         Args:
             source: `Store.iter_intersections(...)`, whose position is a row of each dataset; or
                 any iterable, which must begin with the items of the earlier runs.
-            check_loop_usage: Unless False, refuses a call of `buffer` from a loop in the body.
+            check_loop_usage: Unless False, refuses a call of `buffer` from a loop in the body,
+                and calls in different branches with different names.
             resume: False for a source that has only new items. No position is kept, so the run
                 commits as a whole or not at all.
             name: Tells apart the inputs of one loop.
@@ -133,25 +134,23 @@ class StatefulLoop:
             items = (
                 sources.unread(source, self._position(name)) if resume else sources.all_new(source)
             )
+            inputs = source.folders if isinstance(source, Intersections) else set()
             for item, position, is_last in items:
                 step = run.step = Step(run, item, is_last, checks_usage)
-                yield step
+                with transaction.turn(run.writes, inputs):
+                    yield step
                 if step.stage != "done":
                     raise Error(
                         "the loop cannot pass an item whose `with` block failed or was not "
                         "entered; to skip an item, catch the error or `continue` inside the block"
                     )
+                if is_last:
+                    run.refuse_buffered_rows()
                 if resume or is_last:
                     run.accept(position)
                     if time.monotonic() - run.committed_at >= self.commit_seconds:
                         run.commit()
-        if rows := run.buffered_rows():
-            warnings.warn(
-                f"{rows} buffered rows are saved but not yet handed back, since no last item "
-                "reached buffer; the next run returns them, as does buffer({}) in loop.step()",
-                RuntimeWarning,
-                stacklevel=2,
-            )
+            run.refuse_buffered_rows()
 
     def _position(self, name: str) -> Any:
         saved = self._file.progress.inputs.get(name)
@@ -171,7 +170,7 @@ class StatefulLoop:
         self._end_earlier_run("take a step")
         with self._running(name) as run:
             run.step = Step(run, None, is_last=True, checks_usage=False)
-            with run.step:
+            with transaction.turn(run.writes), run.step:
                 yield
             run.accept(None)
 
@@ -183,8 +182,8 @@ class StatefulLoop:
     ) -> dict[Hashable, Any]:
         """Holds frames back by name, and skips the rest of the body.
 
-        At the limit, and on the last item, it returns each name's frames concatenated instead.
-        The calls in a body are told apart by their order.
+        At the limit, on the last item, and on a chunk with a dataset's last rows, it returns each
+        name's frames concatenated instead. The calls in a body are told apart by their order.
         """
         limit = self.default_memory_limit_mb if memory_limit_mb is None else memory_limit_mb
         if (step := self._entered()) is None:

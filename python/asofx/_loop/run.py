@@ -12,9 +12,13 @@ from typing import Any, Generic, Literal, TypeVar
 from asofx._errors import Error
 from asofx._loop import buffers
 from asofx._loop.bindings import Binding
+from asofx._loop.mergers import Watch
 from asofx._loop.progress import Progress, StateFile
+from asofx._merger import AsofMerger
 from asofx._store import transaction
 from asofx._store.disk import BusyError
+from asofx._store.intersections import Chunk
+from asofx._store.keys import Key
 from asofx._store.transaction import Transaction
 
 T = TypeVar("T")
@@ -31,6 +35,8 @@ class Run:
         self.name = name
         self.writes = Transaction()
         self.buffers = dict(file.progress.buffers)
+        self.sites: dict[tuple[str, int], buffers.Site] = {}
+        """Where each buffer was last added to."""
         self.step: Step[Any] | None = None
         """The step that has begun, and is not yet accepted."""
         self.committed_at = time.monotonic()
@@ -78,11 +84,21 @@ class Run:
 
     def accept(self, position: Mapping[str, Any] | None) -> None:
         """Counts all that has happened so far as done."""
-        inputs = dict(self._accepted.inputs)
+        progress = self._progress(self._accepted.inputs)
+        entry = dict(progress.inputs.get(self.name, {}))
         if position is not None:
-            inputs[self.name] = {"position": position, "bound": sorted(self._bindings)}
-        self._accepted, self._is_due, self.step = self._progress(inputs), True, None
+            entry |= {"position": position, "bound": sorted(self._bindings)}
+            if self.step is not None and self.step.watch is not None:
+                entry["answered"] = self.step.watch.answered(self.mergers())
+            progress = replace(progress, inputs={**progress.inputs, self.name: entry})
+        self._accepted, self._is_due, self.step = progress, True, None
         self.writes.rewind(self._accepted.writes)
+
+    def mergers(self) -> list[AsofMerger]:
+        return [merger for binding in self._bindings.values() for merger in binding.mergers]
+
+    def answered(self) -> Key:
+        return self._accepted.inputs.get(self.name, {}).get("answered")
 
     def commit(self) -> None:
         if self._is_due:
@@ -93,10 +109,16 @@ class Run:
             self._is_due = self._is_committing = False
             self.committed_at = time.monotonic()
 
-    def buffered_rows(self) -> int:
+    def refuse_buffered_rows(self) -> None:
+        """At the end of the input, nothing would hand them back."""
         held = [buffer for (name, _), buffer in self.buffers.items() if name == self.name]
         entries = [frames for buffer in held for frames, _ in buffers.entries(buffer)]
-        return sum(len(frame) for frames in entries for frame in frames.values())
+        if rows := sum(len(frame) for frames in entries for frame in frames.values()):
+            raise Error(
+                f"the input ends with {rows} rows buffered, since no last item reached buffer. "
+                "They are kept: where the body skips an item, call buffer({}) and write what it "
+                "returns, or do that in loop.step()"
+            )
 
 
 class Step(Generic[T]):
@@ -104,6 +126,9 @@ class Step(Generic[T]):
 
     def __init__(self, run: Run, item: T, is_last: bool, checks_usage: bool) -> None:
         self.is_last = is_last
+        self.watch = Watch(item._arrivals, run.answered()) if isinstance(item, Chunk) else None
+        # A body may well skip the later chunks, in which that dataset's frame is empty.
+        self._flushes = is_last or (isinstance(item, Chunk) and item._arrivals.finishes_a_dataset)
         self.stage: Literal["new", "entered", "done", "failed"] = "new"
         self._run = run
         self._item = item
@@ -117,24 +142,32 @@ class Step(Generic[T]):
         self.stage = "entered"
         if self._checks_usage:
             self._body = sys._getframe(1), sys._getframe(1).f_lineno
-        self._token = transaction.current.set(self._run.writes)
+        self._entered = ExitStack()
+        if self.watch is not None:
+            self._entered.enter_context(self.watch.over(self._run.mergers()))
+        self._entered.callback(transaction.current.reset, transaction.current.set(self._run.writes))
         return self._item
 
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> bool:
-        transaction.current.reset(self._token)
+        self._entered.close()
         self._body = None
         self.stage = "done" if kind in (None, Skip) else "failed"
         return kind is Skip
 
     def buffer(self, data: Mapping[Hashable, Any], limit: float) -> dict[Hashable, list[Any]]:
-        if self._body is not None:
-            buffers.refuse_inner_loop(sys._getframe(2), *self._body)
         slot = self._run.name, self._buffer_calls
-        held = buffers.add(self._run.buffers.get(slot), data)
+        held = self._run.buffers.get(slot)
+        if self._body is not None:
+            site = buffers.site_outside_loops(sys._getframe(2), *self._body)
+            if data:
+                if self._run.sites.get(slot, site) != site:
+                    buffers.refuse_other_names(held, data)
+                self._run.sites[slot] = site
+        held = buffers.add(held, data)
         self._buffer_calls += 1
-        if held.size < limit and not self.is_last:
+        if held.size < limit and not self._flushes:
             self._run.buffers[slot] = held
             raise Skip
         self._run.buffers.pop(slot, None)

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from asofx._errors import Error, OptionError, TypeMismatchError
 from asofx._store import columns
-from asofx._store.keys import Key
+from asofx._store.keys import Key, KeyType
 from asofx._store.snapshot import Snapshot
 
 Position = dict[str, Any]
@@ -25,6 +25,17 @@ class _Part(NamedTuple):
     watermark: Any
 
 
+class Arrivals(NamedTuple):
+    """What a loop needs to know of the rows that a chunk shows."""
+
+    key_type: KeyType
+    first: Key
+    last: Key
+    ties: list[Key]
+    """The keys that a dataset has both in this chunk and in its rows read before."""
+    finishes_a_dataset: bool
+
+
 class Chunk(Mapping[Any, pd.DataFrame]):
     """Each dataset's rows with keys from `start` to below `end_excl`, as a frame, by its key.
 
@@ -33,8 +44,12 @@ class Chunk(Mapping[Any, pd.DataFrame]):
 
     __module__ = "asofx"
 
-    def __init__(self, parts: dict[Hashable, _Part], start: Any, end_excl: Any, last: Any) -> None:
-        self.start, self.end_excl, self.last = start, end_excl, last
+    def __init__(
+        self, parts: dict[Hashable, _Part], start: Key, end_excl: Key, arrivals: Arrivals
+    ) -> None:
+        bounds = start, end_excl, arrivals.last
+        self.start, self.end_excl, self.last = map(arrivals.key_type.show, bounds)
+        self._arrivals = arrivals
         self._parts = parts
         self._frames: dict[Hashable, pd.DataFrame] = {}
 
@@ -120,6 +135,7 @@ class Intersections(Iterator[Chunk]):
         settled: bool,
     ) -> None:
         self._keys = list(datasets)
+        self.folders = {data.folder for _, data in datasets.values()}
         self._names = [name for name, _ in datasets.values()]
         self._data = [data for _, data in datasets.values()]
         self._n_prev = _counts(n_prev, len(datasets))
@@ -170,28 +186,32 @@ class Intersections(Iterator[Chunk]):
         begin = None if saved else start
         while not self._is_empty and (first := self._least_unread(rows, stops)) is not None:
             end = _least([self._end, *(data.next_start(first) for data in self._data)])
-            parts, lasts = {}, []
+            parts, firsts, lasts, ties, finishes = {}, [], [], [], False
             for i, data in enumerate(self._data):
                 low = max(rows[i] - self._n_prev[i], 0)
                 data.release_before(min(low, rows[i] - 1))
                 high = max(rows[i], data.rows if end is None else data.rank(end))
-                watermark = data.last_key if data.rows == 0 else _least([end, data.last_key])
+                watermark = _least([end, data.last_key]) if data.rows else None
                 # Rows before `start` are shown once, so that no row ever comes twice.
                 hidden = max(marks[i].rows - low, 0)
                 parts[self._keys[i]] = _Part(
                     data.slice(low, high), hidden, self._type.show(watermark)
                 )
+                if high > low + hidden:
+                    firsts.append(data.key_at(low + hidden))
+                    ties += [firsts[-1]] if firsts[-1] == marks[i].last else []
                 if high > marks[i].rows:
                     marks[i] = _mark(data, high)
                 if high > rows[i]:
                     lasts.append(marks[i].last)
+                    finishes |= high >= stops[i]
                 rows[i] = high
             is_last = all(row >= stop for row, stop in zip(rows, stops, strict=True))
             end = self._end if is_last else end
-            bounds = map(self._type.show, (first if begin is None else begin, end, max(lasts)))
+            arrivals = Arrivals(self._type, min(firsts), max(lasts), ties, finishes)
             position = {"kind": self._type.kind, "start": start}
             position["marks"] = dict(zip(self._names, marks, strict=True))
-            yield Chunk(parts, *bounds), position, is_last
+            yield Chunk(parts, first if begin is None else begin, end, arrivals), position, is_last
             begin = end
         for data in self._data:
             data.release_before(data.rows)
