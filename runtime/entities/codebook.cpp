@@ -27,6 +27,8 @@ constexpr std::int64_t kPartSlots = 1 << 12;
 /// Ids, and room in a table, that a task reserves at once so that tasks rarely meet.
 constexpr std::uint32_t kLease = 16;
 constexpr std::int64_t kPrefetchRows = 32;
+/// The rows that a writer encodes before the rest of its first block (`small`).
+constexpr std::int64_t kFirstRows = 96;
 /// Strings whose slots and bytes stay in the first-level cache together (`fleet`).
 constexpr std::int64_t kBatchRows = 256;
 constexpr std::size_t kFirstStoreBytes = 1 << 10;
@@ -344,7 +346,16 @@ Codebook::Codebook() {
 }
 
 void Codebook::encode(const Kernels& kernels, const std::uint64_t* words, std::int64_t count,
-                      EntityId* __restrict ids, Writer* writer) const {
+                      EntityId* ids, Writer* writer) const {
+  // With a few rows inserted first, most of the others find their values there already.
+  const std::int64_t first =
+      writer != nullptr && writer->words_ == nullptr ? std::min(count, kFirstRows) : count;
+  encode_words(kernels, words, first, ids, writer);
+  if (first < count) encode_words(kernels, words + first, count - first, ids + first, writer);
+}
+
+void Codebook::encode_words(const Kernels& kernels, const std::uint64_t* words, std::int64_t count,
+                            EntityId* __restrict ids, Writer* writer) const {
   Writer::Session session(writer, &Codebook::words_, &Writer::words_, *this);
   Slot* const slots = session.slots().slots.data();
   Block<std::uint64_t> hashes;
@@ -374,8 +385,10 @@ void Codebook::encode(const Kernels& kernels, const std::uint64_t* words, std::i
   Block<std::uint64_t> missed;
   for (std::size_t i = 0; i < miss_count; ++i) missed[i] = words[misses[i]];
   kernels.hash_words(missed.data(), miss_count, 0, hashes.data());
+
   for (std::size_t i = 0; i < miss_count; ++i)
     ids[misses[i]] = session.find_or_insert(WordKey{.word = missed[i], .tag = tag_of(hashes[i])});
+
   session.count_detours(static_cast<std::int64_t>(miss_count));
 }
 

@@ -72,6 +72,8 @@ class Codebook {
   struct WordKey;
   struct StringKey;
 
+  void encode_words(const Kernels& kernels, const std::uint64_t* words, std::int64_t count,
+                    EntityId* ids, Writer* writer) const;
   template <class Key>
   static EntityId find(const Slots& slots, const Key& key);
 
