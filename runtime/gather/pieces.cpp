@@ -35,7 +35,7 @@ void take_fitting(const Source& source, RowSpan rows, Slab& slab, std::vector<Ar
 std::int64_t drop_unmatched(std::int64_t* rows, std::int64_t count) {
   std::int64_t kept = 0;
   for (std::int64_t first = 0; first < count; first += kBlockRows) {
-    // Positions first, so that no load waits for the address of a store.
+    // From a copy, so that no load depends on a store.
     const std::int64_t size = std::min(kBlockRows, count - first);
     Block<std::int64_t> block;
     std::copy_n(rows + first, size, block.data());
@@ -83,7 +83,7 @@ void Pieces::write(Range range, const std::int64_t* rows) {
     const std::int64_t count = std::min(range.end, whole.end) - range.begin;
     Piece& piece = pieces_[index];
     std::copy_n(rows, count, rows_of(piece) + (range.begin - whole.begin));
-    if ((piece.written += count) == whole.size()) gather(piece, whole.size());
+    if (piece.written.fetch_add(count) + count == whole.size()) gather(piece, whole.size());
     rows += count;
     range.begin += count;
   }

@@ -73,10 +73,15 @@ class ArrangedInput {
 
 /// Gives a strategy that needs key order both sides in that order, if they are nearly so.
 bool attempt_arranged(const Job& job, Strategy strategy) {
-  const std::optional<Arrangement> right = Arrangement::find(job.right.keys, job.scheduler);
-  if (!right) return false;
-  const std::optional<Arrangement> left = Arrangement::find(job.left.keys, job.scheduler);
-  if (!left) return false;
+  std::optional<Arrangement> left;
+  std::optional<Arrangement> right;
+  std::array sides{std::pair(&job.left, &left), std::pair(&job.right, &right)};
+  // The smaller side first, so that its disorder spares reading the other.
+  if (job.right.size() < job.left.size()) std::swap(sides[0], sides[1]);
+  for (const auto& [side, arrangement] : sides) {
+    *arrangement = Arrangement::find(side->keys, job.scheduler);
+    if (!*arrangement) return false;
+  }
   const Arrangements arrangements{.left = left->changes_nothing() ? nullptr : &*left,
                                   .right = right->changes_nothing() ? nullptr : &*right};
   const ArrangedInput left_side(job.left, arrangements.left);
