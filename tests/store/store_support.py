@@ -1,5 +1,6 @@
 """What the tests of the store and the loop share."""
 
+import math
 import os
 from contextlib import ExitStack, contextmanager
 from unittest import mock
@@ -11,7 +12,7 @@ import pyarrow.parquet as pq
 import asofx
 from asofx._store import disk
 
-SCALE = int(os.environ.get("ASOFX_TEST_SCALE", "1"))
+SCALE = math.ceil(float(os.environ.get("ASOFX_TEST_SCALE", "1")))
 NEEDS_SPACE = ("write", "fsync", "link", "mkdir", "rename", "replace", "exchange")
 
 

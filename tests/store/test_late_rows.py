@@ -1,6 +1,7 @@
 """A bound `AsofMerger` gives the one-shot result, or refuses the rows that came too late for it."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from store_support import OUT, SCALE, A, B, column, put, rows
 
@@ -73,13 +74,37 @@ def test_a_grid_that_reaches_past_its_chunk_is_refused(store, state):
         look_up(store, state, main=lambda chunk: [chunk.start, chunk.start + 5])
 
 
-def test_a_repeated_key_is_refused_where_it_would_drop_earlier_rows(store, state):
-    put(store, A, [1])
-    put(store, B, [0, 5])
-    look_up(store, state, True, 1)
-    put(store, B, [5], first=2)
+@pytest.mark.parametrize(
+    "convert",
+    [np.array, np.float32, lambda keys: list(map(str, keys))]
+    + [lambda keys, z=zoned: pd.to_datetime(keys, unit="s", utc=z) for zoned in (False, True)],
+)
+def test_a_repeated_key_is_refused_only_where_it_would_drop_earlier_rows(store, state, convert):
+    def run(new):
+        for key, keys in new.items():
+            store[key].write(rows(keys).assign(t=convert(keys)), ordered_on="t")
+        look_up(store, state, False, 1)
+
+    run({A: [3], B: [0, 1]})
+    run({A: [3], B: [3, 5]})
     with pytest.raises(asofx.LateRowError, match="would replace"):
-        look_up(store, state, True, 1)
+        run({B: [5]})
+
+
+def test_a_late_row_of_any_group_is_refused(store, state):
+    def run():
+        loop = asofx.StatefulLoop(state)
+        merger = loop.bind_object_state(new_merger())
+        for item in loop.iterate(store.iter_intersections([A, B])):
+            with item as chunk:
+                merger.merge([chunk.last], df_groups=[[chunk[A]], [chunk[B]]], combinations=[1])
+
+    put(store, A, [1, 9])
+    put(store, B, [1])
+    run()
+    put(store, B, [5, 10])
+    with pytest.raises(asofx.LateRowError, match="key 5"):
+        run()
 
 
 @pytest.mark.parametrize("seed", range(20 * SCALE))

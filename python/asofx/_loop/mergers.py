@@ -10,9 +10,12 @@ from functools import partial
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
+from asofx._core import Table
 from asofx._errors import LateRowError, TypeMismatchError
 from asofx._merger import AsofMerger
+from asofx._merger_state import Held
 from asofx._store.intersections import Arrivals
 from asofx._store.keys import Key
 
@@ -54,14 +57,17 @@ class Watch:
 
     def _merge(self, merger: AsofMerger, main: Any, *, df_groups: Any, **options: Any) -> Any:
         df_groups = list(df_groups) if isinstance(df_groups, Iterator) else df_groups
+        held = merger._state.held
         merged = AsofMerger.merge(merger, main, df_groups=df_groups, **options)
         on, exact, n_prev = map(merger._options.get, ("on", "allow_exact_matches", "n_prev"))
         with suppress(TypeMismatchError):  # The body has made keys of another kind.
-            for group in [df_groups] if options.get("combinations") is None else df_groups:
-                for place, frame in enumerate(group):
+            groups = [df_groups] if options.get("combinations") is None else df_groups
+            for group, frames in enumerate(groups):
+                for place, frame in enumerate(frames):
                     if len(frame):
-                        flags = (bool(each and each[place]) for each in (exact, n_prev))
-                        self._check(frame[on], *flags)
+                        self._refuse_late(frame[on], bool(exact and exact[place]))
+                    if len(frame) and held and n_prev and n_prev[place]:
+                        self._refuse_tie(self._key(frame[on], 0), held[place], group)
             if len(merged):
                 self._note(self._key(merged[on], -1))
             self._seen[merger] = merger._state
@@ -70,15 +76,20 @@ class Watch:
     def _key(self, keys: "pd.Series[Any]", row: int) -> Key:
         return self._arrivals.key_type.parse(keys.iloc[row], "a key")
 
-    def _check(self, keys: "pd.Series[Any]", is_exact: bool, has_earlier_rows: bool) -> None:
+    def _refuse_late(self, keys: "pd.Series[Any]", is_exact: bool) -> None:
         first, before = self._arrivals.first, self._before
         if before is not None and first <= before:
             row = bisect_left(range(len(keys)), first, key=partial(self._key, keys))
             key = self._key(keys, row) if row < len(keys) else None
             if key is not None and (key < before or (is_exact and key == before)):
                 raise self._late(key)
-        if has_earlier_rows and (key := self._key(keys, 0)) in self._arrivals.ties:
-            raise self._tied(key)
+
+    def _refuse_tie(self, first: Key, held: Held, group: int) -> None:
+        """A frame replaces the held rows with its first key, which `n_prev` may yet need."""
+        if first in self._arrivals.ties and held.counts[group]:
+            keys = pa.table(Table.of(["key"], [held.keys]))["key"].to_pandas()
+            if self._key(keys, sum(held.counts[: group + 1]) - 1) == first:
+                raise self._tied(first)
 
     def _late(self, key: Key) -> LateRowError:
         answered = self._arrivals.key_type.show(self._before)
