@@ -64,10 +64,12 @@ void ResultNames::claim(std::vector<std::string>& names, std::size_t attached,
 
 std::vector<ResultColumn> result_columns(std::span<const NamedColumn> attached,
                                          const Options& options, ResultNames& names) {
-  if (names.size() + (attached.size() + options.add.size()) * rows_found(options) > kMaxResultColumns) {
-    throw Error(ErrorCode::invalid_option,
-                concat("the result would have more than ", kMaxResultColumns,
-                       " columns; list fewer in columns, or lower n_prev or the number of offsets"));
+  if (names.size() + (attached.size() + options.add.size()) * rows_found(options) >
+      kMaxResultColumns) {
+    throw Error(
+        ErrorCode::invalid_option,
+        concat("the result would have more than ", kMaxResultColumns,
+               " columns; list fewer in columns, or lower n_prev or the number of offsets"));
   }
   std::vector<ResultColumn> columns;
   std::vector<std::string> wanted;
