@@ -85,7 +85,7 @@ class FlatColumn final : public HeldColumn {
   void append_texts(const Array& chunk) {
     using Unsigned = std::make_unsigned_t<Offset>;
     const std::int64_t count = chunk.length;
-    const Offset* __restrict given = chunk.values<Offset>();
+    const auto* __restrict given = chunk.values<Offset>();
     auto* __restrict out = reinterpret_cast<Unsigned*>(values_.extend(count * type_.width));
     const Unsigned shift = static_cast<Unsigned>(text_.size()) - static_cast<Unsigned>(given[0]);
     Offset falls = given[0] < 0;
@@ -113,7 +113,7 @@ class FlatColumn final : public HeldColumn {
   /// Row i's end is written after row i has been read, and later rows read only from there on.
   template <class Offset>
   void keep_texts(RowSpan rows) {
-    Offset* ends = offsets<Offset>();
+    auto* ends = offsets<Offset>();
     Offset size = 0;
     for (std::size_t i = 0; i < rows.size(); ++i) {
       const Offset begin = ends[rows[i]];

@@ -12,6 +12,11 @@ namespace asofx::detail {
 
 /// What right rows are matched by, slot by slot. Keys are in common form, the others in natural.
 struct SlotKeys {
+  /// Makes a slot that was just appended no candidate, with a key that keeps the order.
+  void exclude(std::int64_t slot) const {
+    ids[slot] = kAbsent;
+    keys[slot] = slot > 0 ? keys[slot - 1] : INT64_MIN;
+  }
   Growing<std::int64_t> keys;
   Growing<EntityId> ids;               ///< `kAbsent` for a row that is no candidate.
   Growing<std::int64_t> availability;  ///< These two are empty unless the join has them.

@@ -20,11 +20,6 @@ HeldKeys::HeldKeys(const Options& options, const KeyMap& clock_map, const Kernel
                 !names_for(Side::right, options).by.empty() && !view_.decides_equal_keys()),
       sweeps_(is_plain_) {}
 
-void HeldKeys::exclude(std::int64_t slot) {
-  slots_.ids[slot] = kAbsent;
-  slots_.keys[slot] = slot > 0 ? slots_.keys[slot - 1] : INT64_MIN;  // So as to keep the order.
-}
-
 void HeldKeys::truncate(std::int64_t size) noexcept {
   slots_.keys.truncate(size);
   slots_.ids.truncate(size);

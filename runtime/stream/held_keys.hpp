@@ -16,8 +16,7 @@ class HeldKeys {
   /// Callers append to it, and may change what they have just appended.
   [[nodiscard]] SlotKeys& slots() { return slots_; }
   [[nodiscard]] const SlotKeys& slots() const { return slots_; }
-  /// Makes a slot that was just appended no candidate.
-  void exclude(std::int64_t slot);
+
   void truncate(std::int64_t size) noexcept;
 
   /// The rows behind the queries, in `out`; empty where that takes runs. All ids are below `ids`.

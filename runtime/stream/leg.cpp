@@ -129,7 +129,7 @@ void Leg::append_right(const Reader& reader, Range block) {
   read_ids(reader, block, slots.ids.extend(block.size()));
   const auto exclude_where = [&](const bool* flags) {
     for (std::int64_t i = 0; flags != nullptr && i < block.size(); ++i) {
-      if (flags[i]) held_.exclude(first + i);
+      if (flags[i]) slots.exclude(first + i);
     }
   };
   KeyScratch scratch;
@@ -149,7 +149,7 @@ void Leg::exclude(Side side, std::int64_t slot) {
   if (side == Side::left) {
     ids_[slot] = kUnmatchable;
   } else {
-    held_.exclude(slot);
+    held_.slots().exclude(slot);
   }
 }
 
