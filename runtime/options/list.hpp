@@ -24,15 +24,34 @@ struct MemberOf<Value Class::*> {
   using Spelled = Spelling<Value>;
 };
 
-/// The placeholder defaults to the member's choices.
+/// For an option that is never read back. The placeholder defaults to the member's choices.
 template <auto kMember>
-constexpr auto entry(std::string_view name, std::string_view placeholder, std::string_view help) {
+constexpr auto settable(std::string_view name, std::string_view placeholder,
+                        std::string_view help) {
   using Owner = typename MemberOf<decltype(kMember)>::Owner;
   using Spelled = typename MemberOf<decltype(kMember)>::Spelled;
   return OptionEntry<Owner>{
       {name, Spelled::kKind, placeholder.empty() ? Spelled::kChoices : placeholder, help},
       [](Owner& options, OptionValues values) { options.*kMember = Spelled::from(values); },
-      [](const Owner& options) { return Spelled::to(options.*kMember); }};
+      nullptr};
+}
+
+/// For one that is.
+template <auto kMember>
+constexpr auto entry(std::string_view name, std::string_view placeholder, std::string_view help) {
+  using Member = MemberOf<decltype(kMember)>;
+  auto both = settable<kMember>(name, placeholder, help);
+  both.get = [](const typename Member::Owner& options) {
+    return Member::Spelled::to(options.*kMember);
+  };
+  return both;
+}
+
+/// Refuses a value that a cast has made, and that has no name.
+template <class Enum>
+void validate_enum(std::string_view name, Enum value) {
+  if (static_cast<std::size_t>(value) > kLastValue<Enum>)
+    refuse_option(concat(name, " must be one of ", kNames<Enum>));
 }
 
 template <class Owner, std::size_t kCount>

@@ -14,9 +14,9 @@ namespace {
 
 using detail::concat;
 using detail::entry;
-using detail::kNames;
 using detail::OptionValues;
 using detail::refuse_option;
+using detail::validate_enum;
 
 constexpr detail::OptionList kOptions(std::array{
     entry<&Options::on>("on", "COLUMN", "Key column of both sides"),
@@ -77,12 +77,6 @@ constexpr detail::OptionList kOptions(std::array{
     entry<&Options::task_rows>("task_rows", "N",
                                "Fewest rows worth a task of their own, for testing"),
 });
-
-template <class Enum>
-void validate_enum(std::string_view name, Enum value) {
-  if (static_cast<std::size_t>(value) > detail::kLastValue<Enum>)
-    refuse_option(concat(name, " must be one of ", kNames<Enum>));
-}
 
 void validate_rows_found(const Options& options) {
   if (options.n_prev < 0 || options.n_prev > kMaxPreviousRows)

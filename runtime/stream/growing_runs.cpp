@@ -142,6 +142,8 @@ std::int64_t GrowingRuns::merge_in(std::int64_t begin, Range fresh) {
   }
   return end;
 }
+
+/// Puts the entity's new entries in order, and makes them searchable.
 void GrowingRuns::settle(const SlotKeys& given, EntityId id) {
   const Range run{run_begins_[id], run_ends_[id]};
   Range changed{run.begin + settled_[id], run.end};

@@ -33,6 +33,7 @@ class GrowingRuns final : public RunSet {
   /// Takes in the slots that it does not have yet, whose ids are below `ids`.
   void catch_up(const SlotKeys& given, EntityId ids);
 
+  /// Forgets all slots, as when they have moved.
   void clear() noexcept;
 
  private:

@@ -10,8 +10,6 @@
 namespace asofx::detail {
 namespace {
 
-bool is_untyped(const Column& column) { return column.data().type.layout == Layout::null; }
-
 Column without_rows(const Column& column) {
   return make_column(column.data().type, std::vector<Array>());
 }

@@ -13,6 +13,9 @@
 
 namespace asofx::detail {
 
+/// A column of the null type takes the type of the first batch that has another.
+inline bool is_untyped(const Column& column) { return column.data().type.layout == Layout::null; }
+
 /// How far an input has come.
 struct Progress {
   std::optional<Table> first_batch;  ///< Its columns, without rows.

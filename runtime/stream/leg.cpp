@@ -23,7 +23,7 @@ KeySpace space_of(const SideColumns& left, const NamedColumn& left_column, const
 
 /// Until then nothing can match, and it is not known what a key with an offset has to fit.
 bool has_key_types(const SideColumns& left, const SideColumns& right) {
-  return left.on.column.format() != "n" && right.on.column.format() != "n";
+  return !is_untyped(left.on.column) && !is_untyped(right.on.column);
 }
 
 KeySpace checked_space(const SideColumns& left, const SideColumns& right, const Options& options) {
@@ -167,9 +167,9 @@ void Leg::truncate(Side side, std::int64_t size) noexcept {
 std::int64_t Leg::least_left(const NamedColumn& right, const KeySpace& space,
                              const Distance* offset) const {
   const Watermark& watermark = left_.progress().watermark;
-  if (!watermark.is_set() || right.column.format() == "n") return INT64_MIN;
+  if (!watermark.is_set() || is_untyped(right.column)) return INT64_MIN;
   // Until the left has a type, the space takes it to have the right's.
-  const std::optional<std::int64_t> natural = left_model_.on.column.format() == "n"
+  const std::optional<std::int64_t> natural = is_untyped(left_model_.on.column)
                                                   ? watermark.floor_in(right_model_.describe(right))
                                                   : watermark.natural();
   if (!natural) return INT64_MIN;

@@ -29,8 +29,7 @@ constexpr OptionList kStreamOptions(std::array{
 void validate_stream(std::span<const Options> joins, const StreamOptions& options) {
   if (joins.empty()) refuse_option("a stream needs at least one right table");
   if (options.max_state_bytes <= 0) refuse_option("max_state_bytes must be positive");
-  if (static_cast<std::size_t>(options.late_rows) > kLastValue<LateRows>)
-    refuse_option(concat("late_rows must be one of ", kNames<LateRows>));
+  validate_enum("late_rows", options.late_rows);
   for (std::size_t i = 0; i < joins.size(); ++i) {
     about_table(i, joins.size(), [&, &join = joins[i]] {
       validate(join);

@@ -6,45 +6,31 @@
 #include <array>
 #include <utility>
 
-#include "runtime/options/spelling.hpp"
+#include "runtime/options/list.hpp"
 
 namespace asofx {
 namespace {
 
 using detail::concat;
-using detail::kLastValue;
-using detail::kNames;
 using detail::OptionValues;
 using detail::quote;
 using detail::refuse_option;
+using detail::settable;
+using detail::validate_enum;
 
-struct Member {
-  template <auto kMember>
-  static constexpr Member of(std::string_view name, std::string_view placeholder,
-                             std::string_view help) {
-    using Spelled = detail::Spelling<std::remove_cvref_t<decltype(Window().*kMember)>>;
-    return {{name, Spelled::kKind, placeholder, help},
-            [](Window& extent, OptionValues values) { extent.*kMember = Spelled::from(values); }};
-  }
-
-  OptionInfo info;
-  void (*set)(Window&, OptionValues);
-};
-
-constexpr std::array kMembers{
-    Member::of<&Window::before>("before", "DISTANCE",
-                                "How far the window reaches back from the left key; inf for all"),
-    Member::of<&Window::after>("after", "DISTANCE", "How far it reaches ahead (default: 0)"),
-    Member::of<&Window::closed>("closed", kNames<Closed>,
-                                "Which ends hold the rows that lie on them (default: right)"),
-    Member::of<&Window::agg>("agg", "COLUMN:STATISTIC",
-                             "Result columns: count, sum, mean, min, max, first, last, std or "
-                             "weighted_mean(COLUMN) of a right column"),
-    Member::of<&Window::opening_row>("opening_row", kNames<bool>,
-                                     "Also count the row in force as the window opens"),
-    Member::of<&Window::row_range>("row_range", kNames<bool>,
-                                   "Add first_row, last_row and row_count"),
-};
+constexpr detail::OptionList kOwnOptions(std::array{
+    settable<&Window::before>("before", "DISTANCE",
+                              "How far the window reaches back from the left key; inf for all"),
+    settable<&Window::after>("after", "DISTANCE", "How far it reaches ahead (default: 0)"),
+    settable<&Window::closed>("closed", "",
+                              "Which ends hold the rows that lie on them (default: right)"),
+    settable<&Window::agg>("agg", "COLUMN:STATISTIC",
+                           "Result columns: count, sum, mean, min, max, first, last, std or "
+                           "weighted_mean(COLUMN) of a right column"),
+    settable<&Window::opening_row>("opening_row", "",
+                                   "Also count the row in force as the window opens"),
+    settable<&Window::row_range>("row_range", "", "Add first_row, last_row and row_count"),
+});
 
 /// The join's options that have a meaning for a window.
 constexpr auto kShared = std::to_array<std::string_view>(
@@ -83,16 +69,14 @@ void validate_reach(const Window& extent) {
   }
   if (overtakes(extent.before, extent.after) || overtakes(extent.after, extent.before))
     refuse_option("the window would end before it starts; before + after must not be negative");
-  if (static_cast<std::size_t>(extent.closed) > kLastValue<Closed>)
-    refuse_option(concat("closed must be one of ", kNames<Closed>));
+  validate_enum("closed", extent.closed);
 }
 
 void validate_results(const Window& extent) {
   if (extent.agg.empty() && !extent.row_range)
     refuse_option("say what to compute with agg, row_range or both");
   for (const Aggregate& aggregate : extent.agg) {
-    if (static_cast<std::size_t>(aggregate.statistic) > kLastValue<Statistic>)
-      refuse_option(concat("agg: a statistic must be one of ", kNames<Statistic>));
+    validate_enum("agg: a statistic", aggregate.statistic);
     if ((aggregate.statistic == Statistic::weighted_mean) == aggregate.weight.empty())
       refuse_option("agg: weighted_mean, and no other, names a weight: weighted_mean(COLUMN)");
   }
@@ -117,8 +101,7 @@ Aggregate Aggregate::parse(std::string_view text) {
 
 std::span<const OptionInfo> window_option_list() {
   static const std::vector<OptionInfo> kInfos = [] {
-    std::vector<OptionInfo> infos(kMembers.size());
-    std::ranges::transform(kMembers, infos.begin(), &Member::info);
+    std::vector infos(kOwnOptions.infos().begin(), kOwnOptions.infos().end());
     std::ranges::copy_if(option_list(), std::back_inserter(infos), is_shared, &OptionInfo::name);
     return infos;
   }();
@@ -131,14 +114,9 @@ void set_window_option(Window& extent, Options& options, std::string_view name,
     set_option(options, name, values);
     return;
   }
-  const auto* member =
-      std::ranges::find(kMembers, name, [](const Member& known) { return known.info.name; });
-  if (member == kMembers.end()) refuse_for_window(name);
-  try {
-    member->set(extent, values);
-  } catch (const Error& error) {
-    refuse_option(concat(name, ": ", error.what()));
-  }
+  if (std::ranges::count(kOwnOptions.infos(), name, &OptionInfo::name) == 0)
+    refuse_for_window(name);
+  kOwnOptions.set(extent, name, values);
 }
 
 void validate(const Window& extent, const Options& options) {
