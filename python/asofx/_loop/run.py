@@ -14,6 +14,7 @@ from asofx._loop import buffers
 from asofx._loop.bindings import Binding
 from asofx._loop.mergers import Watch
 from asofx._loop.progress import Progress, StateFile
+from asofx._loop.sites import Site, site_outside_loops
 from asofx._merger import AsofMerger
 from asofx._store import transaction
 from asofx._store.disk import BusyError
@@ -35,7 +36,7 @@ class Run:
         self.name = name
         self.writes = Transaction()
         self.buffers = dict(file.progress.buffers)
-        self.sites: dict[tuple[str, int], buffers.Site] = {}
+        self.sites: dict[tuple[str, int], Site] = {}
         """Where each buffer was last added to."""
         self.step: Step[Any] | None = None
         """The step that has begun, and is not yet accepted."""
@@ -160,7 +161,7 @@ class Step(Generic[T]):
         slot = self._run.name, self._buffer_calls
         held = self._run.buffers.get(slot)
         if self._body is not None:
-            site = buffers.site_outside_loops(sys._getframe(2), *self._body)
+            site = site_outside_loops(sys._getframe(2), *self._body)
             if data:
                 if self._run.sites.get(slot, site) != site:
                     buffers.refuse_other_names(held, data)
