@@ -1,10 +1,13 @@
 # The checks that need no second build of the library. The script `run` here has the others.
 include(manual.cmake)
-test_programs_in(README.md cpp)
-test_programs_in(docs/cpp.md cpp)
-test_programs_in(docs/c.md c)
-test_programs_in(docs/merger.md cpp)
-test_programs_in(docs/stream.md cpp)
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+foreach(page IN LISTS pages)
+  test_programs_in(${page} cpp)
+  test_programs_in(${page} c)
+endforeach()
+if(NOT TARGET manual_README_cpp1)
+  message(FATAL_ERROR "manual.cmake finds no program in README.md")
+endif()
 
 set_target_properties(demo PROPERTIES EXCLUDE_FROM_ALL OFF)
 add_test(NAME demo COMMAND demo)

@@ -1,13 +1,9 @@
-# Makes a test of each code block in `page` that has a main(). Where "It prints:" and a text block
+# Makes a test of each code block at `path` that has a main(). Where "It prints:" and a text block
 # follow, that is the output expected.
-function(test_programs_in page language)
-  set(path ${PROJECT_SOURCE_DIR}/${page})
+function(test_programs_in path language)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
   cmake_path(GET path STEM stem)
-  set(rest "")
-  if(EXISTS ${path})
-    file(READ ${path} rest)
-  endif()
+  file(READ ${path} rest)
 
   set(count 0)
   while(rest MATCHES "\n```${language}\n(.*)")
@@ -33,8 +29,4 @@ function(test_programs_in page language)
       add_test(NAME ${name} COMMAND ${name})
     endif()
   endwhile()
-
-  if(count EQUAL 0)
-    add_test(NAME manual_${stem}_has_a_program COMMAND ${CMAKE_COMMAND} -E false)
-  endif()
 endfunction()

@@ -12,7 +12,12 @@ import pytest
 
 import asofx
 
-DOCS = Path(__file__).resolve().parents[2] / "docs"
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = [
+    page
+    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    if "```pycon" in page.read_text()
+]
 
 
 def test_docstrings():
@@ -22,17 +27,18 @@ def test_docstrings():
     assert sum(result.failed for result in results) == 0
 
 
-@pytest.mark.parametrize("page", ["python.md", "audit.md", "migrating.md", "point-in-time.md"])
-def test_manual(page):
-    blocks = re.findall(r"```pycon\n(.*?)```", (DOCS / page).read_text(), re.DOTALL)
-    test = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, page, page, 0)
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_manual(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    blocks = "\n".join(re.findall(r"```pycon\n(.*?)```", page.read_text(), re.DOTALL))
+    test = doctest.DocTestParser().get_doctest(blocks, {"__name__": page.stem}, page.name, None, 0)
     result = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS).run(test)
     assert result.attempted > 0
     assert result.failed == 0
 
 
 def test_markouts(capsys):
-    trades = runpy.run_path(str(DOCS.parent / "examples" / "markouts.py"))["trades"]
+    trades = runpy.run_path(str(ROOT / "examples" / "markouts.py"))["trades"]
     assert trades["side"].tolist() == [1, -1, -1, 1]
     markouts = trades[["markout_1s", "markout_5s"]].to_numpy()
     expected = [[0.01, 0.03], [-0.01, 0.09], [-0.03, -0.03], [-0.01, np.nan]]

@@ -2,10 +2,8 @@
 
 import datetime
 import decimal
-import doctest
 import gc
 import pickle
-import re
 import weakref
 from pathlib import Path
 
@@ -451,15 +449,6 @@ def test_chunks_agree_with_pandas(seed):
         parts.append(merger.merge(main[here], df_groups=groups, combinations=chosen[here]))
         merger = restored(merger)
     assert_frame_equal(pd.concat(parts, ignore_index=True), expected.drop(columns="g"))
-
-
-def test_manual():
-    page = (HERE.parents[1] / "docs" / "merger.md").read_text()
-    blocks = re.findall(r"```pycon\n(.*?)```", page, re.DOTALL)
-    test = doctest.DocTestParser().get_doctest("\n".join(blocks), {}, "merger.md", None, 0)
-    result = doctest.DocTestRunner().run(test)
-    assert result.attempted > 0
-    assert result.failed == 0
 
 
 def test_another_librarys_frame_is_refused_by_its_full_name():

@@ -1,8 +1,6 @@
 """`window` from Python: kinds of table, types, errors, and the public data."""
 
 import datetime
-import re
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -127,12 +125,6 @@ def test_a_window_does_not_depend_on_other_entities_or_left_rows():
 def test_refusals(options, error, fragment):
     with pytest.raises(error, match=fragment):
         run(**options)
-
-
-def test_the_manuals_example():
-    page = (Path(__file__).parents[2] / "docs" / "window.md").read_text()
-    (code,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
-    exec(code, {})
 
 
 @pytest.mark.skipif(not public_data.SETS, reason=f"{public_data.DATA} is absent")

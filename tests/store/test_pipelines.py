@@ -1,7 +1,5 @@
 """Whole pipelines against one join over everything."""
 
-import doctest
-import re
 import runpy
 from pathlib import Path
 
@@ -149,12 +147,3 @@ def test_the_example(capsys):
     assert found["monday"]["mid"].tolist() == [10.0]
     assert found["tuesday"]["mid"].tolist() == [10.0, 10.5, 10.5]
     assert "Tuesday" in capsys.readouterr().out
-
-
-@pytest.mark.parametrize("page", ["store.md", "pipelines.md"])
-def test_the_manual(page, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"```pycon\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
-    test = doctest.DocTestParser().get_doctest("\n".join(blocks), {"__name__": page}, page, page, 0)
-    result = doctest.DocTestRunner().run(test)
-    assert (result.attempted > 0, result.failed) == (True, 0)
