@@ -27,7 +27,7 @@ constexpr std::array<ReadingFlag, 6> kReadingFlags{{
     {"entity_spaces",
      &Source::entity_spaces,
      "keep|drop",
-     "Whether spaces around a CSV entity are part of its name",
+     "Whether spaces around a CSV entity, and its Unicode form, are part of its name",
      {"keep", "drop"}},
     {"encoding", &Source::encoding, "NAME",
      "Encoding of CSV, such as windows-1252 or utf-16 (default: utf-8)"},

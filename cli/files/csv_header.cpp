@@ -32,10 +32,11 @@ Header split_line(std::string_view text, std::size_t start, char separator) {
   return line;
 }
 
-/// Gives the user's spelling to names that differ from it only in case or surrounding spaces.
+/// Gives the user's spelling to names that differ from it only in case, surrounding spaces or the
+/// encoding of accents.
 void respell(std::vector<std::string>& names, const std::vector<std::string>& typed) {
-  const std::vector<std::string> lowered = lower_case(names);
-  const std::vector<std::string> wanted = lower_case(typed);
+  const std::vector<std::string> lowered = lower_case(decomposed(names));
+  const std::vector<std::string> wanted = lower_case(decomposed(typed));
   for (std::size_t word = 0; word < typed.size(); ++word) {
     if (std::ranges::count(names, typed[word]) != 0) continue;
     for (std::size_t i = 0; i < names.size(); ++i) {

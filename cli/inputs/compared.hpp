@@ -41,7 +41,7 @@ void align_keys(Compared& left, Compared& right, const Options& options);
 void type_revision(Compared& revision);
 
 /// Gives a CSV entity column the type of the other side's, if that has one, and otherwise one
-/// spelling to names that differ only in the spaces around them.
+/// spelling to names that differ only in the spaces around them or the encoding of their accents.
 void align_entities(Compared& left, Compared& right);
 
 }  // namespace asofx::cli

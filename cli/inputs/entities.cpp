@@ -2,6 +2,9 @@
 #include <arrow/array/builder_binary.h>
 #include <arrow/type_traits.h>
 
+#include <algorithm>
+#include <cstddef>
+#include <optional>
 #include <stdexcept>
 #include <unordered_map>
 #include <unordered_set>
@@ -14,6 +17,11 @@
 
 namespace asofx::cli {
 namespace {
+
+constexpr unsigned char kLeastNonAscii = 0x80;
+/// It starts U+0300, the first combining accent. Texts of lower characters are the same to Unicode
+/// only if their bytes are.
+constexpr unsigned char kLeastCombining = 0xCC;
 
 [[noreturn]] void refuse_against(const Compared& entity, std::int64_t row, const Type& type) {
   entity.doubt(row, "cannot be read as the other side's entities, which are " + type->ToString() +
@@ -47,65 +55,96 @@ void read_as(Compared& entity, const Type& type) {
   }
 }
 
-/// Whether spaces around its cells may be layout.
+/// Whether cells that differ only in outer spaces, or in how accents are encoded, may be one name.
 bool is_loose(const Compared& entity) { return entity.from_csv && entity.entity_spaces != "keep"; }
 
-bool has_tidy_cells(const Compared& entity) {
-  return is_tidy(entity.values, entity.spelling.evidence);
+bool has_byte_from(unsigned char least, const Compared& entity) {
+  return cli::has_byte_from(least, entity.values, entity.spelling.evidence);
 }
 
-/// Gives each name one spelling, which some cell has: trimming would make a formula of " =1".
-class Spellings {
- public:
-  /// `known` are the other side's spellings. If they are `exact`, their spaces belong to the names.
-  Spellings(std::vector<std::string> known, bool exact) : known_(std::move(known)) {
-    for (const std::string_view name : known_) {
-      if (exact) exact_.insert(name);
-      if (!exact || trim(name) == name) spellings_.try_emplace(trim(name), name);
+/// Whether its cells spell each name in the one usual way.
+bool is_plain(const Compared& entity) {
+  return is_tidy(entity.values, entity.spelling.evidence) &&
+         !has_byte_from(kLeastCombining, entity);
+}
+
+/// What all spellings of a name have in common.
+std::vector<std::string> names_in(std::vector<std::string> cells) {
+  for (std::string& cell : cells) cell = std::string(trim(cell));
+  return decomposed(cells);
+}
+
+/// What each of the distinct `cells` is compared as; nothing for null. All spellings of a name get
+/// one that some cell has: trimming would make a formula of " =1". `known` are the other side's
+/// spellings, which go first. If they are `exact`, their spaces belong to the names.
+std::vector<std::optional<std::string_view>> spellings_of(const std::vector<std::string>& cells,
+                                                          bool are_loose,
+                                                          const std::vector<std::string>& known,
+                                                          bool exact) {
+  const std::vector<std::string> names = names_in(cells);
+  const std::vector<std::string> known_names = names_in(known);
+  std::unordered_set<std::string_view> exact_cells;
+  std::unordered_map<std::string_view, std::string_view> by_name;
+  for (std::size_t i = 0; i < known.size(); ++i) {
+    if (exact) exact_cells.insert(known[i]);
+    if (!exact || trim(known[i]) == known[i]) by_name.try_emplace(known_names[i], known[i]);
+  }
+  std::vector<std::optional<std::string_view>> spellings(cells.size());
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    // Only a typed file tells the empty string from null.
+    if (exact_cells.contains(cells[i]) || (!are_loose && !cells[i].empty())) {
+      spellings[i] = cells[i];
+    } else if (!names[i].empty()) {
+      spellings[i] = by_name.try_emplace(names[i], cells[i]).first->second;
     }
   }
+  return spellings;
+}
 
-  [[nodiscard]] bool is_exact(std::string_view cell) const { return exact_.contains(cell); }
+[[noreturn]] void refuse_to_merge(const Compared& entity, std::int64_t row, std::string_view cell,
+                                  std::string_view first) {
+  entity.doubt(row, "differs from " + in_quotes(first) + " only in " +
+                        (trim(cell) == trim(first) ? "the spaces around it"
+                                                   : "how Unicode encodes its letters") +
+                        "; make them one entity with --entity-spaces drop, or two with "
+                        "--entity-spaces keep");
+}
 
-  /// Empty for a blank cell. The result is valid while this and all cells given to it are.
-  std::string_view spelling_of(std::string_view cell) {
-    if (is_exact(cell)) return cell;
-    const std::string_view name = trim(cell);
-    return name.empty() ? name : spellings_.try_emplace(name, cell).first->second;
-  }
+/// Unless the user said to, refuses to make one entity of two different cells.
+void respell(Compared& entity, const std::vector<std::string>& known, bool exact) {
+  Evidence first_rows;
+  const std::vector<std::string> cells = distinct_texts(entity.values, &first_rows);
+  std::ranges::copy(first_rows, std::back_inserter(*entity.spelling.evidence));
+  const auto spellings = spellings_of(cells, is_loose(entity), known, exact);
 
- private:
-  std::vector<std::string> known_;
-  std::unordered_set<std::string_view> exact_;
-  std::unordered_map<std::string_view, std::string_view> spellings_;
-};
-
-/// Unless the user said to drop spaces, refuses to make one entity of two different cells.
-void respell(Compared& entity, Spellings& names) {
   std::unordered_map<std::string_view, std::string_view> first_cells;
+  std::unordered_map<std::string_view, std::optional<std::string_view>> by_cell;
+  for (std::size_t i = 0; i < cells.size(); ++i) {
+    by_cell.emplace(cells[i], spellings[i]);
+    const std::string_view spelling = spellings[i].value_or("");
+    const auto [first, is_new] = first_cells.try_emplace(spelling, cells[i]);
+    if (!is_new && !spelling.empty() && entity.entity_spaces.empty()) {
+      refuse_to_merge(entity, first_rows[i], cells[i], first->second);
+    }
+  }
+  if (std::equal(cells.begin(), cells.end(), spellings.begin())) return;
+
   arrow::ArrayVector chunks;
-  std::int64_t row = 0;
   for (const auto& chunk : entity.values->chunks()) {
     arrow::StringBuilder spelled;
-    for (const auto raw : arrow::StringArray(chunk->data())) {
-      const std::string_view cell = raw.value_or("");
-      const std::string_view name = is_loose(entity) ? names.spelling_of(cell) : cell;
-      const auto [entry, is_new] = first_cells.try_emplace(name, cell);
-      if (is_new) entity.spelling.evidence->push_back(row);
-      const std::string_view first = entry->second;
-      if (first != cell && !name.empty() && entity.entity_spaces.empty()) {
-        entity.doubt(row, "differs from " + in_quotes(first) +
-                              " only in the spaces around it; make them one entity with "
-                              "--entity-spaces drop, or two with --entity-spaces keep");
-      }
-      // Only a typed file tells the empty string from null.
-      const bool is_null = !raw || (name.empty() && !names.is_exact(cell));
-      check(is_null ? spelled.AppendNull() : spelled.Append(name));
-      ++row;
+    for (const auto cell : arrow::StringArray(chunk->data())) {
+      const auto spelling = cell ? by_cell.at(*cell) : std::nullopt;
+      check(spelling ? spelled.Append(*spelling) : spelled.AppendNull());
     }
     chunks.push_back(unwrap(spelled.Finish()));
   }
   entity.values = std::make_shared<arrow::ChunkedArray>(std::move(chunks), entity.values->type());
+}
+
+/// Whether `other` may spell a name differently than the plain `entity` does.
+bool may_differ(const Compared& other, const Compared& entity) {
+  if (is_loose(other)) return !is_plain(other);
+  return has_byte_from(kLeastNonAscii, entity) && has_byte_from(kLeastCombining, other);
 }
 
 /// `follows` says that `other` has its final spellings.
@@ -116,13 +155,12 @@ void align_with(Compared& entity, const Compared& other, bool follows) {
     return;
   }
   const bool exact = !is_loose(other);
-  if (has_tidy_cells(entity) && (exact || !follows || !is_text(type) || has_tidy_cells(other)))
-    return;
+  const bool other_leads = is_text(type) && (exact || follows);
+  if (is_plain(entity) && !(other_leads && may_differ(other, entity))) return;
   std::vector<std::string> known;
-  if (exact || follows) known = distinct_texts(other.values, other.spelling.evidence);
+  if (other_leads) known = distinct_texts(other.values, other.spelling.evidence);
   if (other.from_csv) std::erase(known, "");
-  Spellings names(std::move(known), exact);
-  respell(entity, names);
+  respell(entity, known, exact);
 }
 
 }  // namespace

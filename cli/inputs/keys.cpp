@@ -35,7 +35,7 @@ bool is_naive(const Type& type) { return type->id() == arrow::Type::TIMESTAMP &&
 
 /// Returns whether the keys had UTC offsets other than zero.
 bool parse_text(Compared& key) {
-  key.values = cast(cast(key.values, value_type(key.values)), arrow::utf8());
+  key.values = cast(decoded(key.values), arrow::utf8());
   // Times go first, because a time format such as %Y%m%d makes dates of numbers.
   Parsed parsed = parse_times(key.values, key.spelling);
   if (parsed.ambiguous) {

@@ -31,6 +31,18 @@ arrow::Datum call(const std::string& function, const std::vector<arrow::Datum>& 
   return unwrap(compute::CallFunction(function, arguments, options));
 }
 
+std::vector<std::string> call_on_texts(const std::string& function,
+                                       const std::vector<std::string>& texts,
+                                       const compute::FunctionOptions* options) {
+  arrow::LargeStringBuilder builder;
+  check(builder.AppendValues(texts));
+  const arrow::LargeStringArray made(call(function, {unwrap(builder.Finish())}, options).array());
+  std::vector<std::string> result;
+  result.reserve(texts.size());
+  for (std::int64_t i = 0; i < made.length(); ++i) result.push_back(made.GetString(i));
+  return result;
+}
+
 }  // namespace
 
 bool has(const std::vector<std::string>& names, const std::string& name) {
@@ -74,6 +86,8 @@ Type value_type(const Type& type) {
 
 Type value_type(const Chunks& column) { return value_type(column->type()); }
 
+Chunks decoded(const Chunks& column) { return cast(column, value_type(column)); }
+
 bool is_text(const Type& type) {
   return arrow::is_string(type->id()) || type->id() == arrow::Type::STRING_VIEW;
 }
@@ -98,13 +112,12 @@ ArrowTable keep_rows(const ArrowTable& table, const std::vector<bool>& keep) {
 }
 
 std::vector<std::string> lower_case(const std::vector<std::string>& texts) {
-  arrow::StringBuilder builder;
-  check(builder.AppendValues(texts));
-  const arrow::StringArray lowered(call("utf8_lower", {unwrap(builder.Finish())}).array());
-  std::vector<std::string> result;
-  result.reserve(texts.size());
-  for (std::int64_t i = 0; i < lowered.length(); ++i) result.push_back(lowered.GetString(i));
-  return result;
+  return call_on_texts("utf8_lower", texts, nullptr);
+}
+
+std::vector<std::string> decomposed(const std::vector<std::string>& texts) {
+  const compute::Utf8NormalizeOptions options(compute::Utf8NormalizeOptions::NFD);
+  return call_on_texts("utf8_normalize", texts, &options);
 }
 
 std::string show_value(const Chunks& column, std::int64_t row) {

@@ -41,6 +41,9 @@ std::int64_t bytes_of(const ArrowTable& table);
 Type value_type(const Type& type);
 Type value_type(const Chunks& column);
 
+/// The values, out of their dictionary if they are in one.
+Chunks decoded(const Chunks& column);
+
 bool is_text(const Type& type);
 
 Chunks nulls(std::int64_t length, const Type& type);
@@ -54,6 +57,9 @@ Chunks assume_zone(const Chunks& naive_times, const std::string& zone);
 ArrowTable keep_rows(const ArrowTable& table, const std::vector<bool>& keep);
 
 std::vector<std::string> lower_case(const std::vector<std::string>& texts);
+
+/// In Unicode's form NFD, where "ü" is the same whether it came as one character or as two.
+std::vector<std::string> decomposed(const std::vector<std::string>& texts);
 
 /// One value, for a message.
 std::string show_value(const Chunks& column, std::int64_t row);

@@ -79,8 +79,15 @@ bool is_tidy(const Chunks& text, Evidence* evidence) {
   return !find_row(text, evidence, [](std::string_view cell) { return !is_tidy_cell(cell); });
 }
 
+bool has_byte_from(unsigned char least, const Chunks& text, Evidence* evidence) {
+  const auto has_one = [&](std::string_view cell) {
+    return std::ranges::any_of(cell, [&](unsigned char byte) { return byte >= least; });
+  };
+  return find_row(cast(decoded(text), arrow::utf8()), evidence, has_one).has_value();
+}
+
 std::vector<std::string> distinct_texts(const Chunks& text, Evidence* evidence) {
-  const Chunks plain = cast(cast(text, value_type(text)), arrow::large_utf8());
+  const Chunks plain = cast(decoded(text), arrow::large_utf8());
   std::unordered_set<std::string_view> seen;
   std::vector<std::string> distinct;
   std::int64_t row = 0;

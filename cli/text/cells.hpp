@@ -62,7 +62,11 @@ Chunks null_missing(const Chunks& text);
 /// Whether no cell is empty or has spaces around it.
 bool is_tidy(const Chunks& text, Evidence* evidence);
 
-/// The distinct values of a text column of any layout, without null.
+/// Whether a text column of any layout has a byte of this value or above.
+bool has_byte_from(unsigned char least, const Chunks& text, Evidence* evidence);
+
+/// The distinct values of a text column of any layout, without null. It notes the first row of
+/// each.
 std::vector<std::string> distinct_texts(const Chunks& text, Evidence* evidence);
 
 /// The cells trimmed, with nulls for empty ones.

@@ -92,6 +92,28 @@ def test_spaces_never_make_two_entities_one_unasked(asofx, clean):
     assert "give 'keep' or 'drop'" in asofx.error(LEFT, RIGHT, "--entity-spaces", "x", status=2)
 
 
+COMPOSED, DECOMPOSED = "Z\u00fcrich", "Zu\u0308rich"
+
+
+@pytest.mark.parametrize("forms", [(COMPOSED, DECOMPOSED), (DECOMPOSED, COMPOSED)])
+def test_accents_match_however_they_are_encoded(asofx, forms):
+    one, other = forms
+    left, right = f"time,site\n4,{one}\n", f"time,site,v\n1,{other},10\n2,Zurich,20\n"
+    typed_left = {"time": [4], "site": [one]}
+    typed_right = {"time": [1], "site": [other], "v": [10]}
+    for sides in (left, right), (typed_left, right), (left, typed_right):
+        assert asofx.text(*sides, *FLAGS) == f"time,site,v\n4,{one},10\n"
+        assert asofx.column("v", *sides, *FLAGS, "--entity-spaces", "keep") == [""]
+    assert asofx.text(f"{one}\n4\n", f"{one},v\n1,10\n", "--on", other) == f"{other},v\n4,10\n"
+
+
+def test_two_encodings_in_a_column_are_not_made_one_unasked(asofx):
+    left, right = f"time,site\n4,{COMPOSED}\n", f"time,site,v\n1,{COMPOSED},10\n2,{DECOMPOSED},20\n"
+    assert "only in how Unicode encodes" in asofx.error(left, right, *FLAGS)
+    for choice, value in ("keep", "10"), ("drop", "20"):
+        assert asofx.column("v", left, right, *FLAGS, "--entity-spaces", choice) == [value]
+
+
 def test_each_file_may_pad_its_entities_in_its_own_way(asofx):
     left = "time,site\n4, b\n4, \n4,c \n"
     right = "time,site,v\n1,b  ,10\n2,,20\n3,c,30\n"

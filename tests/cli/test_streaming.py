@@ -138,6 +138,8 @@ def test_the_last_date_tells_day_from_month(asofx):
         (ending("a", "b "), ending("a", "b")[::-1], []),
         (ending("a", " a"), ending("a ", "a"), ["--entity-spaces", "drop"]),
         (ending("a", "a "), {"t": range(ROWS), "s": ending("a", "a ")}, []),
+        (ending("a", "e\u0301"), ending("a", "\u00e9")[::-1], []),
+        (ending("a", "\u00e9"), {"t": range(ROWS), "s": ending("a", "e\u0301")}, []),
         (ending("", "7"), {"t": range(ROWS), "s": ending(None, 7)}, []),
     ],
 )
