@@ -68,7 +68,9 @@ File hold(const std::string& path) {
 Bytes::Bytes(std::string path) : path_(std::move(path)), held_(hold(path_)) {
   const File stored = stored_file();
   stored_size_ = unwrap(stored->GetSize());
-  const std::string start = unwrap(stored->ReadAt(0, 4))->ToString();
+  std::string start = unwrap(stored->ReadAt(0, 4))->ToString();
+  // bzip2's fourth byte is its level, from 1 to 9.
+  if (start >= "BZh1" && start <= "BZh9") start.back() = '9';
   for (const auto& [signature, compression] : kSignatures) {
     if (start.starts_with(signature)) codec_ = unwrap(arrow::util::Codec::Create(compression));
   }

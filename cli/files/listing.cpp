@@ -54,7 +54,7 @@ std::vector<std::string> names_in(const fs::path& folder) {
                                " tells which of the files count, and cannot be read; export the "
                                "table to plain Parquet files");
     }
-    if (!is_ignored(name)) keyed.emplace_back(natural_key(name), name);
+    keyed.emplace_back(natural_key(name), name);
   }
   std::ranges::sort(keyed);
   std::vector<std::string> names;
@@ -77,14 +77,19 @@ class Walk {
     }
     for (const std::string& name : names_in(at.path)) {
       const Listed entry = enter(at, name);
+      const bool is_wanted = !is_ignored(name);
       std::span<const fs::path> rest = pattern;
       while (!rest.empty() && rest.front() == "**") rest = rest.subspan(1);
       if (rest.empty()) {
-        visit(entry, rest);
+        if (is_wanted) visit(entry, rest);
         continue;
       }
-      if (fnmatch(rest.front().c_str(), name.c_str(), 0) == 0) visit(entry, rest.subspan(1));
-      if (rest.size() < pattern.size()) visit(entry, pattern);
+      // A pattern such as "_*.csv" asks for the names that are otherwise left out.
+      if ((is_wanted || is_ignored(rest.front())) &&
+          fnmatch(rest.front().c_str(), name.c_str(), 0) == 0) {
+        visit(entry, rest.subspan(1));
+      }
+      if (is_wanted && rest.size() < pattern.size()) visit(entry, pattern);
     }
   }
 
@@ -124,7 +129,7 @@ std::vector<Listed> list_files(const std::string& argument, const std::string& o
   fs::path start;
   std::vector<fs::path> pattern;
   for (const fs::path& name : fs::path(argument)) {
-    if (name.empty()) continue;
+    if (name.empty() || (name == "." && !pattern.empty())) continue;
     if (pattern.empty() && (!has_wildcard(name) || fs::exists(start / name, ignored))) {
       start /= name;
     } else {

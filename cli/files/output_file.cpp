@@ -22,8 +22,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::array kFatalSignals{SIGINT,  SIGTERM, SIGHUP, SIGQUIT, SIGPIPE,
-                                   SIGXCPU, SIGABRT, SIGBUS, SIGSEGV};
+constexpr std::array kFatalSignals{SIGINT,  SIGTERM, SIGHUP,  SIGQUIT, SIGPIPE, SIGXCPU,
+                                   SIGABRT, SIGBUS,  SIGSEGV, SIGUSR1, SIGUSR2, SIGALRM};
 
 std::atomic<const char*> draft_to_remove = nullptr;
 
@@ -42,6 +42,16 @@ bool is_standard_output(const struct stat& file) {
   struct stat output{};
   return fstat(STDOUT_FILENO, &output) == 0 && output.st_dev == file.st_dev &&
          output.st_ino == file.st_ino;
+}
+
+/// As far as the user and the file system allow. No other group gets the rights of the old one.
+void inherit_access(int descriptor, const struct stat& old) {
+  mode_t permissions = old.st_mode & ACCESSPERMS;
+  if (fchown(descriptor, static_cast<uid_t>(-1), old.st_gid) != 0) {
+    permissions &= ~mode_t{S_IRWXG} | ((permissions & S_IRWXO) << 3U);
+  }
+  fchmod(descriptor, permissions);
+  std::ignore = fchown(descriptor, old.st_uid, static_cast<gid_t>(-1));
 }
 
 /// Unlike Arrow's own file stream, this one can write to a pipe.
@@ -90,18 +100,19 @@ OutputFile::OutputFile(const std::string& path) {
     succeed(access(path.c_str(), W_OK));
     destination_ = fs::canonical(path);
     replaces_ = true;
-    open_draft(existing.st_mode & ACCESSPERMS);
-    std::ignore = fchown(descriptor_, existing.st_uid, existing.st_gid);  // Where allowed.
+    open_draft();
+    inherit_access(descriptor_, existing);
   } else {
     const mode_t mask = umask(0);
     umask(mask);
     destination_ = fs::is_symlink(path) ? fs::path(path).parent_path() / fs::read_symlink(path)
                                         : fs::path(path);
-    open_draft(DEFFILEMODE & ~mask);
+    open_draft();
+    fchmod(descriptor_, DEFFILEMODE & ~mask);  // Some file systems have no permissions to set.
   }
 }
 
-void OutputFile::open_draft(unsigned permissions) {
+void OutputFile::open_draft() {
   for (const int signal : kFatalSignals) {
     // One that the caller ignores, as nohup does, stays ignored.
     if (std::signal(signal, remove_draft_and_die) == SIG_IGN) std::signal(signal, SIG_IGN);
@@ -110,7 +121,7 @@ void OutputFile::open_draft(unsigned permissions) {
   draft_to_remove = draft_.c_str();
   descriptor_ = mkstemp(draft_.data());
   if (descriptor_ < 0) draft_to_remove = nullptr;
-  fchmod(succeed(descriptor_), permissions);  // Some file systems have no permissions to set.
+  succeed(descriptor_);
 }
 
 OutputFile::~OutputFile() {

@@ -31,7 +31,7 @@ class OutputFile {
   void commit();
 
  private:
-  void open_draft(unsigned permissions);
+  void open_draft();
 
   int descriptor_ = -1;
   std::string destination_;

@@ -1,5 +1,6 @@
 """Formats in and out, and the safety of the output file."""
 
+import bz2
 import gzip
 import os
 import resource
@@ -23,6 +24,11 @@ def test_each_output_reads_back_by_its_content(asofx, name):
     asofx.text(LEFT, RIGHT, "--on", "t", "-o", name)
     assert Path(name).read_text(errors="replace") != JOINED
     assert asofx.text(Path(name).rename("unnamed"), "t\n", "--on", "t") == JOINED
+
+
+@pytest.mark.parametrize("level", [1, 9])
+def test_bzip2_of_any_level(asofx, level):
+    assert asofx.text(bz2.compress(LEFT.encode(), level), RIGHT, "--on", "t") == JOINED
 
 
 def test_pipes_in_and_out(asofx):
@@ -127,6 +133,18 @@ def test_the_output_may_be_an_input_behind_a_link(asofx):
     assert left.stat().st_mode & 0o777 == 0o640
 
 
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can give a file a foreign group")
+@pytest.mark.parametrize(("groups", "access"), [("7", (7, 0o660)), ("8", (0, 0o600))])
+def test_no_other_group_may_read_a_replaced_file(asofx, groups, access):
+    old = asofx.save("left", LEFT)
+    os.chown(old, 7, 7)
+    old.chmod(0o660)
+    as_a_user = ["setpriv", "--bounding-set=-chown", "--inh-caps=-chown", "--groups", groups]
+    join = [asofx.program, "join", old, asofx.save("right", RIGHT), "--on", "t", "-o", old]
+    subprocess.run([*as_a_user, *join], check=True)
+    assert (old.stat().st_gid, old.stat().st_mode & 0o777) == access
+
+
 @pytest.fixture
 def old_output(asofx):
     """A file that must come through the test unchanged, and alone in its folder."""
@@ -155,7 +173,7 @@ def test_a_failed_write_is_noticed(asofx, old_output, form):
     assert (done.returncode, b"No space left" in done.stderr) == (1, True)
 
 
-@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGUSR1])
 def test_an_interruption_leaves_nothing(asofx, old_output, stop):
     os.mkfifo("slow")
     command = [asofx.program, "join", "slow", "slow", "--on", "t", "-o", old_output]

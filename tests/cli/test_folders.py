@@ -37,10 +37,11 @@ def test_files_come_in_natural_order_without_markers(asofx):
         ("data/**/*.csv", ["a", "x/b", "x/z/c", "y/d"]),
         ("d*a/**/[bc].csv", ["x/b", "x/z/c"]),
         ("data/?", ["x/b", "x/z/c", "y/d"]),
+        ("data/*/./_*.csv", ["y/_e"]),
     ],
 )
 def test_globs(asofx, pattern, expected):
-    put({f"{name}.csv": f"t,f\n1,{name}\n" for name in ["a", "x/b", "x/z/c", "y/d"]})
+    put({f"{name}.csv": f"t,f\n1,{name}\n" for name in ["a", "x/b", "x/z/c", "y/d", "y/_e"]})
     put({"notes.md": "no table"})
     (DATA / "x/z/up").symlink_to("..")
     assert asofx.column("f", Path(pattern), "t\n", *ON) == expected
