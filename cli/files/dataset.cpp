@@ -66,8 +66,9 @@ Dataset::Dataset(Source source, Request request, const std::string& output)
       naming(source_.path, side, "", [&] { return list_files(source_.path, output); });
   for (const Listed& file : listed) {
     for (const Partition& folder : file.partitions) {
-      if (!has(request_.in_folder_names, folder.key))
+      if (!has(request_.in_folder_names, folder.key)) {
         request_.in_folder_names.push_back(folder.key);
+      }
     }
   }
 
@@ -76,6 +77,7 @@ Dataset::Dataset(Source source, Request request, const std::string& output)
   for (const Listed& file : listed) {
     naming(file.path, side, kUnreadable, [&] {
       Outline outline = open(contents.emplace_back(file.path))->outline();
+      outline.schema = with_roomy_dictionaries(outline.schema);
       if (outlines.empty()) {
         outline_ = {.schema = outline.schema, .separator = outline.separator, .rows = 0};
       } else {

@@ -9,6 +9,7 @@
 
 #include "cli/support/failure.hpp"
 #include "cli/support/messages.hpp"
+#include "cli/support/types.hpp"
 #include "cli/text/inference.hpp"
 
 namespace asofx::cli {
@@ -54,6 +55,19 @@ Chunks values_of(const std::string& key, std::span<const Listed> files) {
 }
 
 }  // namespace
+
+Schema with_roomy_dictionaries(const Schema& schema) {
+  return rewrite(schema, [](const Type& type) {
+    const auto* dictionary = dynamic_cast<const arrow::DictionaryType*>(type.get());
+    if (dictionary == nullptr) return type;
+    Type values = dictionary->value_type();
+    if (values->id() == arrow::Type::STRING_VIEW) values = arrow::large_utf8();
+    if (values->id() == arrow::Type::BINARY_VIEW) values = arrow::large_binary();
+    return arrow::dictionary(
+        dictionary->bit_width() < 32 ? arrow::int32() : dictionary->index_type(), values,
+        dictionary->ordered());
+  });
+}
 
 void merge_columns(Outline& shared, const Outline& file, const std::string& first_file) {
   if (file.separator != shared.separator) {

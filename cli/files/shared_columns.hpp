@@ -11,6 +11,10 @@
 
 namespace asofx::cli {
 
+/// The schema with dictionaries that have room for the values of any number of files or row groups,
+/// and whose values Arrow can decode.
+Schema with_roomy_dictionaries(const Schema& schema);
+
 /// Widens `shared`, the outline of the files before, to hold those of one more. Throws, naming the
 /// column and `first_file`, if they differ in more than order and the width of their types.
 void merge_columns(Outline& shared, const Outline& file, const std::string& first_file);

@@ -1,6 +1,7 @@
 #include "cli/files/write.hpp"
 
 #include <arrow/io/compressed.h>
+#include <arrow/io/memory.h>
 #include <arrow/table.h>
 #include <arrow/util/compression.h>
 
@@ -59,6 +60,31 @@ std::string take_extension(std::string& path) {
   return extension;
 }
 
+std::unique_ptr<Encoder> encoder_for(Format format, const Schema& schema, const Sink& sink) {
+  if (format == Format::parquet) return parquet_encoder(schema, sink);
+  if (format == Format::arrow || format == Format::arrows) {
+    return ipc_encoder(schema, sink, format == Format::arrows);
+  }
+  return csv_encoder(schema, sink, format == Format::tsv ? '\t' : ',');
+}
+
+/// Throws if the format refuses the first row of some column alone. Arrow does not say which.
+void name_refused_column(Format format, const ArrowTable& rows) {
+  Progress unshown(false);
+  for (int i = 0; i < rows->num_columns(); ++i) {
+    const ArrowTable cell = unwrap(rows->SelectColumns({i}))->Slice(0, 1);
+    try {
+      encoder_for(format, cell->schema(), std::make_shared<arrow::io::MockOutputStream>())
+          ->write(cell, unshown);
+    } catch (const std::runtime_error& failure) {
+      throw std::runtime_error("column " + in_quotes(rows->field(i)->name()) + " is " +
+                               rows->field(i)->type()->ToString() +
+                               " and has no form in this format (" + failure.what() +
+                               "); write an Arrow stream (.arrows) instead");
+    }
+  }
+}
+
 template <class Action>
 void naming_the_file(const std::string& path, Action action) {
   try {
@@ -105,18 +131,17 @@ void TableWriter::write(const ArrowTable& table, Progress& progress) {
 
 void TableWriter::append(const ArrowTable& rows, Progress& progress) {
   naming_the_file(path_, [&] {
-    if (!encoder_) {
-      sink_ = raw_sink_ = file_->stream();
-      if (codec_) sink_ = unwrap(arrow::io::CompressedOutputStream::Make(codec_.get(), sink_));
-      if (is_text()) {
-        encoder_ = csv_encoder(rows->schema(), sink_, format_ == Format::tsv ? '\t' : ',');
-      } else if (format_ == Format::parquet) {
-        encoder_ = parquet_encoder(rows->schema(), sink_);
-      } else {
-        encoder_ = ipc_encoder(rows->schema(), sink_, format_ == Format::arrows);
+    try {
+      if (!encoder_) {
+        sink_ = raw_sink_ = file_->stream();
+        if (codec_) sink_ = unwrap(arrow::io::CompressedOutputStream::Make(codec_.get(), sink_));
+        encoder_ = encoder_for(format_, rows->schema(), sink_);
       }
+      encoder_->write(rows, progress);
+    } catch (const std::runtime_error&) {
+      if (!is_text()) name_refused_column(format_, rows);
+      throw;
     }
-    encoder_->write(rows, progress);
   });
 }
 

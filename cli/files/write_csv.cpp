@@ -47,10 +47,11 @@ std::string spell_duration(std::int64_t ticks, arrow::TimeUnit::type unit) {
   return (ticks < 0 ? "-" : "") + text;
 }
 
-std::shared_ptr<arrow::Array> spell_cells(const Chunks& column) {
+std::shared_ptr<arrow::Array> spell_cells(const Chunks& stored) {
+  const Chunks column = decoded(stored);
   const auto* duration = dynamic_cast<const arrow::DurationType*>(column->type().get());
   if (duration == nullptr) {
-    const Chunks text = cast(cast(column, value_type(column)), arrow::large_utf8());
+    const Chunks text = cast(column, arrow::large_utf8());
     return text->num_chunks() == 1 ? text->chunk(0) : unwrap(arrow::Concatenate(text->chunks()));
   }
   arrow::LargeStringBuilder text;

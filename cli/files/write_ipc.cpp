@@ -1,15 +1,14 @@
 #include <arrow/array/array_dict.h>
-#include <arrow/extension_type.h>
 #include <arrow/ipc/reader.h>
 #include <arrow/ipc/writer.h>
 #include <arrow/table.h>
 
-#include <algorithm>
 #include <utility>
 
 #include "cli/files/spool.hpp"
 #include "cli/files/write.hpp"
 #include "cli/support/failure.hpp"
+#include "cli/support/types.hpp"
 
 namespace asofx::cli {
 namespace {
@@ -18,13 +17,7 @@ namespace ipc = arrow::ipc;
 
 using BatchWriter = std::shared_ptr<ipc::RecordBatchWriter>;
 
-bool has_dictionary(const arrow::FieldVector& fields) {
-  return std::ranges::any_of(fields, [](const auto& field) {
-    const auto* extension = dynamic_cast<const arrow::ExtensionType*>(field->type().get());
-    const Type& type = extension != nullptr ? extension->storage_type() : field->type();
-    return type->id() == arrow::Type::DICTIONARY || has_dictionary(type->fields());
-  });
-}
+bool is_dictionary(const arrow::DataType& type) { return type.id() == arrow::Type::DICTIONARY; }
 
 class IpcEncoder : public Encoder {
  public:
@@ -81,7 +74,7 @@ class OneDictionaryEncoder : public Encoder {
 }  // namespace
 
 std::unique_ptr<Encoder> ipc_encoder(const Schema& schema, const Sink& sink, bool as_stream) {
-  if (!as_stream && has_dictionary(schema->fields())) {
+  if (!as_stream && contains(arrow::struct_(schema->fields()), is_dictionary)) {
     return std::make_unique<OneDictionaryEncoder>(schema, sink);
   }
   return std::make_unique<IpcEncoder>(
