@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "cli/files/shared_columns.hpp"
 #include "cli/inputs/prepare.hpp"
 #include "cli/streaming/feed.hpp"
 #include "cli/streaming/witnesses.hpp"
@@ -82,7 +83,9 @@ class Pass {
 
   /// Reads each input to its end, since a last row out of order would change the result.
   bool join() {
-    write({to_output(stream_->take(0))});
+    const ArrowTable no_rows = to_output(stream_->take(0));
+    schema_ = no_rows->schema();
+    write({no_rows});
     for (std::optional<std::size_t> input; take_rows(), (input = next_input());) {
       const Batch batch = read(*input);
       if (!batch.table) {
@@ -124,7 +127,8 @@ class Pass {
       if (bytes < kLargestPart / 8 && is_full && rows_at_once_ < kMostRowsAtOnce)
         rows_at_once_ *= 2;
       if (bytes > kLargestPart && rows_at_once_ > kFewestRowsAtOnce) rows_at_once_ /= 2;
-      taken_.push_back(rows);
+      // A part in which ordered dictionaries disagree comes unordered, but a file has one schema.
+      taken_.push_back(arrow::Table::Make(schema_, conform(rows, schema_), rows->num_rows()));
       taken_bytes_ += bytes;
       if (taken_bytes_ < batch_bytes_) continue;
       write(std::exchange(taken_, {}));
@@ -145,6 +149,7 @@ class Pass {
   std::vector<Feed> feeds_;
   std::size_t known_ = 0;  ///< How many witnesses the first batches were prepared with.
   std::optional<Stream> stream_;
+  Schema schema_;  ///< Of the output.
   std::int64_t rows_at_once_ = kFewestRowsAtOnce;
   std::vector<ArrowTable> taken_;  ///< Not yet written.
   std::int64_t taken_bytes_ = 0;

@@ -114,6 +114,16 @@ def test_the_categories_of_many_files_outgrow_their_codes(asofx, output, limit):
     assert out["v"] == out["v_right"] == [str(key) for key in range(200)]
 
 
+def test_ordered_categories_may_differ_between_files(asofx):
+    Path("parts").mkdir()
+    for key, name in enumerate("ab"):
+        part = {"t": [key], "v": pa.DictionaryArray.from_arrays([0], [name], ordered=True)}
+        pq.write_table(pa.table(part), f"parts/{key}.parquet")
+    flags = ["--on", "t", "--memory-limit", "1KiB", "-o", "out.arrow"]
+    asofx.text({"t": [0] + [1] * 99}, Path("parts"), *flags)
+    assert read("out.arrow")["v"].to_pylist() == ["a"] + ["b"] * 99
+
+
 def test_parquet_refuses_a_repeated_name(asofx):
     message = asofx.error("t,x,x\n1,2,3\n", "t\n", "--on", "t", "-o", "out.parquet")
     assert 'several columns are named "x"' in message
