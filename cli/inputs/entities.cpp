@@ -18,11 +18,6 @@
 namespace asofx::cli {
 namespace {
 
-constexpr unsigned char kLeastNonAscii = 0x80;
-/// It starts U+0300, the first combining accent. Texts of lower characters are the same to Unicode
-/// only if their bytes are.
-constexpr unsigned char kLeastCombining = 0xCC;
-
 [[noreturn]] void refuse_against(const Compared& entity, std::int64_t row, const Type& type) {
   entity.doubt(row, "cannot be read as the other side's entities, which are " + type->ToString() +
                         "; correct it, or store those as text");
@@ -58,14 +53,10 @@ void read_as(Compared& entity, const Type& type) {
 /// Whether cells that differ only in outer spaces, or in how accents are encoded, may be one name.
 bool is_loose(const Compared& entity) { return entity.from_csv && entity.entity_spaces != "keep"; }
 
-bool has_byte_from(unsigned char least, const Compared& entity) {
-  return cli::has_byte_from(least, entity.values, entity.spelling.evidence);
-}
-
 /// Whether its cells spell each name in the one usual way.
 bool is_plain(const Compared& entity) {
   return is_tidy(entity.values, entity.spelling.evidence) &&
-         !has_byte_from(kLeastCombining, entity);
+         is_surely_composed(entity.values, entity.spelling.evidence);
 }
 
 /// What all spellings of a name have in common.
@@ -144,7 +135,8 @@ void respell(Compared& entity, const std::vector<std::string>& known, bool exact
 /// Whether `other` may spell a name differently than the plain `entity` does.
 bool may_differ(const Compared& other, const Compared& entity) {
   if (is_loose(other)) return !is_plain(other);
-  return has_byte_from(kLeastNonAscii, entity) && has_byte_from(kLeastCombining, other);
+  return !is_ascii(entity.values, entity.spelling.evidence) &&
+         !is_surely_composed(other.values, other.spelling.evidence);
 }
 
 /// `follows` says that `other` has its final spellings.

@@ -39,6 +39,21 @@ bool is_nan(std::string_view cell) {
   return cell.size() == 3 && strncasecmp(cell.data(), "nan", cell.size()) == 0;
 }
 
+/// A quick test that spares most scripts the normalising, which Arrow does slowly.
+bool may_be_decomposed(std::string_view cell) {
+  constexpr unsigned char kFirstAccent = 0xCC;  // It starts U+0300.
+  // Half-open ranges in which no character combines or is replaced: Greek and Cyrillic, Vietnamese,
+  // punctuation, kana and Han, and Hangul syllables. UTF-8 sorts as its characters do.
+  constexpr std::array<std::string_view, 12> kBounds{"\u0388", "\u0483", "\u1E00", "\u1F71",
+                                                     "\u2002", "\u20D0", "\u3041", "\u3099",
+                                                     "\u309B", "\uA66F", "\uAC00", "\uD7A4"};
+  for (; !cell.empty(); cell.remove_prefix(1)) {
+    if (static_cast<unsigned char>(cell.front()) < kFirstAccent) continue;
+    if ((std::ranges::upper_bound(kBounds, cell) - kBounds.begin()) % 2 == 0) return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Parsed better(Parsed first, const std::function<Parsed()>& second) {
@@ -79,11 +94,14 @@ bool is_tidy(const Chunks& text, Evidence* evidence) {
   return !find_row(text, evidence, [](std::string_view cell) { return !is_tidy_cell(cell); });
 }
 
-bool has_byte_from(unsigned char least, const Chunks& text, Evidence* evidence) {
-  const auto has_one = [&](std::string_view cell) {
-    return std::ranges::any_of(cell, [&](unsigned char byte) { return byte >= least; });
-  };
-  return find_row(cast(decoded(text), arrow::utf8()), evidence, has_one).has_value();
+bool is_ascii(const Chunks& text, Evidence* evidence) {
+  return !find_row(cast(decoded(text), arrow::utf8()), evidence, [](std::string_view cell) {
+    return std::ranges::any_of(cell, [](unsigned char byte) { return byte >= 0x80; });
+  });
+}
+
+bool is_surely_composed(const Chunks& text, Evidence* evidence) {
+  return !find_row(cast(decoded(text), arrow::utf8()), evidence, may_be_decomposed);
 }
 
 std::vector<std::string> distinct_texts(const Chunks& text, Evidence* evidence) {

@@ -62,8 +62,11 @@ Chunks null_missing(const Chunks& text);
 /// Whether no cell is empty or has spaces around it.
 bool is_tidy(const Chunks& text, Evidence* evidence);
 
-/// Whether a text column of any layout has a byte of this value or above.
-bool has_byte_from(unsigned char least, const Chunks& text, Evidence* evidence);
+/// These two take a text column of any layout.
+bool is_ascii(const Chunks& text, Evidence* evidence);
+/// Whether its characters alone show it to be in Unicode's composed form, in which no two spellings
+/// are the same text.
+bool is_surely_composed(const Chunks& text, Evidence* evidence);
 
 /// The distinct values of a text column of any layout, without null. It notes the first row of
 /// each.

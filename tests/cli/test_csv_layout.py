@@ -1,6 +1,7 @@
 """CSV files as people save them."""
 
 import gzip
+import unicodedata
 
 import pytest
 
@@ -105,6 +106,14 @@ def test_accents_match_however_they_are_encoded(asofx, forms):
         assert asofx.text(*sides, *FLAGS) == f"time,site,v\n4,{one},10\n"
         assert asofx.column("v", *sides, *FLAGS, "--entity-spaces", "keep") == [""]
     assert asofx.text(f"{one}\n4\n", f"{one},v\n1,10\n", "--on", other) == f"{other},v\n4,10\n"
+
+
+@pytest.mark.parametrize(
+    "name", ["\u0439", "\u03ac", "\u1ec7", "\u304c", "\ud55c", "\u212b", "\uf900"]
+)
+def test_other_scripts_match_their_decomposed_forms(asofx, name):
+    right = f"time,site,v\n1,{unicodedata.normalize('NFD', name)},10\n"
+    assert asofx.column("v", f"time,site\n4,{name}\n", right, *FLAGS) == ["10"]
 
 
 def test_two_encodings_in_a_column_are_not_made_one_unasked(asofx):
