@@ -72,6 +72,19 @@ std::vector<std::intptr_t> identity_of(const Type& type, const Array& array) {
   return identity;
 }
 
+/// False for values that are not just bytes.
+bool has_same_values(const Type& type, const Array& one, const Array& other) {
+  const bool is_bytes =
+      type.layout == Layout::fixed || type.layout == Layout::binary || type.layout == Layout::view;
+  if (!is_bytes || type.dictionary || one.length != other.length) return false;
+  for (std::int64_t i = 0; i < one.length; ++i) {
+    if (one.is_valid(i) != other.is_valid(i) ||
+        (one.is_valid(i) && bytes_at(type, one, i) != bytes_at(type, other, i)))
+      return false;
+  }
+  return true;
+}
+
 auto magnitude(std::int64_t rows) { return std::bit_width(static_cast<std::uint64_t>(rows)); }
 
 }  // namespace
@@ -131,8 +144,12 @@ void Detacher::copy_shared_parts(const Type& type, Array& gathered) {
   if (type.layout == Layout::view) gathered = copy_views(gathered);
   if (gathered.dictionary) {
     auto& copy = dictionaries_[identity_of(type, *gathered.dictionary)];
-    if (!copy)
-      copy = std::make_shared<const Array>(copy_chunk(*type.dictionary, *gathered.dictionary));
+    if (!copy) {
+      auto& latest = latest_[&type];
+      if (!latest || !has_same_values(*type.dictionary, *latest, *gathered.dictionary))
+        latest = std::make_shared<const Array>(copy_chunk(*type.dictionary, *gathered.dictionary));
+      copy = latest;
+    }
     gathered.dictionary = copy;
   }
   for (std::size_t child = 0; child < gathered.children.size(); ++child)
@@ -140,7 +157,10 @@ void Detacher::copy_shared_parts(const Type& type, Array& gathered) {
 }
 
 void Detacher::adopt_dictionaries(const Type& type, const Array& held) {
-  if (held.dictionary) dictionaries_.emplace(identity_of(type, *held.dictionary), held.dictionary);
+  if (held.dictionary) {
+    dictionaries_.emplace(identity_of(type, *held.dictionary), held.dictionary);
+    latest_[&type] = held.dictionary;
+  }
   for (std::size_t child = 0; child < held.children.size(); ++child)
     adopt_dictionaries(type.children[child], held.children[child]);
 }

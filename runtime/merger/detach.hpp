@@ -26,6 +26,10 @@ class Detacher {
   /// below a power of two: over half of its memory is in use, and all its copies cost linear time.
   void keep(const Column& column, Range rows);
 
+  /// Lets later rows share the dictionaries of a chunk that was detached before, where theirs have
+  /// the same values.
+  void follow(const Array& held) { adopt_dictionaries(type_, held); }
+
   /// Without rows, it has one empty chunk like `model`'s, if that has any.
   [[nodiscard]] Column finish(const Column& model);
 
@@ -41,6 +45,7 @@ class Detacher {
   std::vector<Array> pending_;  ///< To be copied together, after `chunks_`.
   /// The detached form of each dictionary, by its type and memory.
   std::map<std::vector<std::intptr_t>, std::shared_ptr<const Array>> dictionaries_;
+  std::map<const Type*, std::shared_ptr<const Array>> latest_;  ///< Of those, by type.
 };
 
 }  // namespace asofx::detail

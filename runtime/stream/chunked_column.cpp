@@ -14,14 +14,19 @@ namespace {
 /// So many short chunks in a row are joined, which bounds the chunks that a gather has to list.
 constexpr std::ptrdiff_t kLooseChunks = 32;
 
+/// Without the dictionaries that it shares with the chunk `before` it, which may be null.
 // NOLINTNEXTLINE(misc-no-recursion)
-std::int64_t all_bytes(const Type& type, const Array& array) {
+std::int64_t all_bytes(const Type& type, const Array& array, const Array* before) {
   std::int64_t bytes = own_bytes(type, array) + std::int64_t{sizeof array};
   for (std::size_t i = 0; type.layout == Layout::view && i + 3 < array.buffers.size(); ++i)
     bytes += static_cast<const std::int64_t*>(array.buffers.back())[i];
-  for (std::size_t i = 0; i < array.children.size(); ++i)
-    bytes += all_bytes(type.children[i], array.children[i]);
-  return bytes + (array.dictionary ? all_bytes(*type.dictionary, *array.dictionary) : 0);
+  for (std::size_t i = 0; i < array.children.size(); ++i) {
+    bytes += all_bytes(type.children[i], array.children[i],
+                       before != nullptr ? &before->children[i] : nullptr);
+  }
+  if (array.dictionary && (before == nullptr || before->dictionary != array.dictionary))
+    bytes += all_bytes(*type.dictionary, *array.dictionary, nullptr);
+  return bytes;
 }
 
 class ChunkedColumn final : public HeldColumn {
@@ -39,6 +44,7 @@ class ChunkedColumn final : public HeldColumn {
     join_loose_chunks(scheduler);
     const Column given = make_column(type_, rows.chunks);
     Detacher detacher(type_, scheduler);
+    if (!chunks_.empty()) detacher.follow(chunks_.back());
     detacher.copy(given, {0, rows.size()});
     const Column copy = detacher.finish(given);
     for (const Array& chunk : copy.data().chunks) {
@@ -50,7 +56,7 @@ class ChunkedColumn final : public HeldColumn {
   void truncate(std::int64_t size) noexcept override {
     for (column_.reset(); size_ > size; chunks_.pop_back()) {
       size_ -= chunks_.back().length;
-      bytes_ -= all_bytes(type_, chunks_.back());
+      bytes_ -= bytes_of(chunks_.back());
     }
   }
 
@@ -61,10 +67,15 @@ class ChunkedColumn final : public HeldColumn {
   void keep(RowSpan /*rows*/) noexcept override { replace_from(0, std::move(kept_)); }
 
  private:
+  /// What one of `chunks_` adds to those before it.
+  [[nodiscard]] std::int64_t bytes_of(const Array& chunk) const {
+    return all_bytes(type_, chunk, &chunk == chunks_.data() ? nullptr : &chunk - 1);
+  }
+
   void push(Array chunk) {
     const Array& added = chunks_.emplace_back(std::move(chunk));
     size_ += added.length;
-    bytes_ += all_bytes(type_, added);
+    bytes_ += bytes_of(added);
     column_.reset();
   }
 
@@ -75,7 +86,7 @@ class ChunkedColumn final : public HeldColumn {
       chunks_ = std::move(chunks);
       for (const Array& chunk : chunks_) {
         size_ += chunk.length;
-        bytes_ += all_bytes(type_, chunk);
+        bytes_ += bytes_of(chunk);
       }
       return;
     }

@@ -248,6 +248,25 @@ def test_a_stream_that_met_its_limit_goes_on_with_a_higher_one():
         assert stream.stats().rights[0].matched == 3
 
 
+@pytest.mark.parametrize("nested", [False, True])
+@pytest.mark.parametrize("pushes", [1, 20])
+def test_a_dictionary_that_recurs_is_held_and_counted_once(pushes, nested):
+    def batch(number):
+        """The last dictionary differs from the others in its last value alone."""
+        names = [f"{i:1000}" for i in range(99)] + ["other" if number == 19 else "usual"]
+        values = pa.DictionaryArray.from_arrays([99], names)
+        values = pa.StructArray.from_arrays([values], ["name"]) if nested else values
+        return pa.record_batch({"t": [number], "v": values})
+
+    right = pa.Table.from_batches(map(batch, range(20)))
+    stream = Stream(on="t", max_state_bytes=300_000)
+    for first in range(0, 20, 20 // pushes):
+        stream.push_right(right.slice(first, 20 // pushes))
+    assert 2 * 99_000 < stream.stats().state_bytes < 3 * 99_000
+    stream.push_left(right.select(["t"]))
+    assert rest_of(restored(stream))["v"].to_pylist() == right["v"].to_pylist()
+
+
 @pytest.mark.parametrize(
     "misuse",
     [
