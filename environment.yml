@@ -39,7 +39,7 @@ dependencies:
   - hypothesis >=6
   - pytz
   - tzdata
-  - dask-core >=2025.1
+  - dask-core >=2026.8
   - distributed
   # Benchmarks and peers
   - benchmark >=1.7,<2

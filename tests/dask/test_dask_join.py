@@ -155,6 +155,41 @@ def test_partitions_that_change_are_refused():
         result.compute()
 
 
+@pytest.mark.parametrize(
+    "arrange",
+    [
+        lambda frame: frame.set_index("t"),
+        lambda frame: frame.sort_values("t"),
+        lambda frame: frame.set_index("t")[["s", "v"]].query("v % 2 == 0"),
+    ],
+)
+@pytest.mark.parametrize("columns", [None, ["v"]])
+def test_partitions_that_dask_chooses_by_sampling(arrange, columns, tmp_path):
+    def sampled(seed):
+        frame = ticks(3000, seed).drop_duplicates("t").sample(frac=1, random_state=0)
+        path = tmp_path / str(seed)
+        evenly(frame.assign(v=frame[f"v{seed}"]), 5).to_parquet(path, write_index=False)
+        return arrange(dd.read_parquet(path))
+
+    left, right = sampled(0), sampled(1)
+    result = asofx.dask.join(left, right, **KEYS, columns=columns)
+    expected = asofx.join(left.compute(), right.compute(), **KEYS, columns=columns)
+    pd.testing.assert_frame_equal(result.compute(), expected, check_dtype=False)
+    if result.known_divisions:
+        for at, part in enumerate(dask.compute(*result.to_delayed())):
+            assert result.divisions[at] <= part.index.min()
+            assert part.index.max() <= result.divisions[at + 1]
+
+
+def test_rows_may_change_places_within_a_partition_between_passes():
+    parts = cut(SHUFFLED, 100, 200, 300)
+    lazy = dd.from_map(lambda at: parts[at].sample(frac=1), range(4), meta=QUOTES[:0])
+    left = pd.concat([QUOTES[-6:-1].assign(s=f"s{at}") for at in range(5)], ignore_index=True)
+    options = {**KEYS, "offset": "1s", "columns": [], "add": "matched_on"}
+    result = asofx.dask.join(evenly(left, 2), lazy, **options).compute()
+    pd.testing.assert_frame_equal(result, asofx.join(left, QUOTES, **options))
+
+
 @pytest.mark.parametrize("filesystem", ["fsspec", "arrow"])
 @pytest.mark.parametrize("indexed", [False, True])
 def test_daily_files_are_not_shuffled(tmp_path, filesystem, indexed):

@@ -14,11 +14,11 @@ from dask.task_spec import List, TaskRef
 
 import asofx
 from asofx import _core
-from asofx._options import compared_names
+from asofx._options import wanted_names
 from asofx.dask import _result, _tasks
 from asofx.dask._expression import Tasks
 from asofx.dask._frames import labels_named, ordinals
-from asofx.dask._graph import Graph, Node, step
+from asofx.dask._graph import Graph, Node, pinned, step
 from asofx.dask._ranges import Ranges
 from asofx.dask._side import Side, empty_like
 from asofx.dask._survey import Layout, add_survey, raise_faults
@@ -33,6 +33,11 @@ PAIRS_PER_PARTITION = 3
 
 
 def plan(left: dd.DataFrame, tables: Sequence[Any], sides: Sequence[Side], labels: Any) -> Tasks:
+    left = pinned(left)
+    tables = [
+        pinned(_read_by(side, table)) if isinstance(table, dd.DataFrame) else table
+        for table, side in zip(tables, sides, strict=True)
+    ]
     graph = Graph()
     results, starts = [], []
     for table, side, layouts in zip(tables, sides, _survey(left, tables, sides), strict=True):
@@ -57,6 +62,11 @@ def plan(left: dd.DataFrame, tables: Sequence[Any], sides: Sequence[Side], label
             for at, partition in enumerate(graph.include(left))
         ]
     )
+
+
+def _read_by(side: Side, table: dd.DataFrame) -> Any:
+    wanted = wanted_names(side.options)
+    return table if wanted is None else table[labels_named(table.columns, wanted)]
 
 
 def _single(table: Any) -> Any:
@@ -119,12 +129,7 @@ def _join(
     """For each left partition, what `assemble` takes for this side."""
     partitions = graph.include(left)
     if isinstance(table, dd.DataFrame):
-        if side.options.get("columns") is not None:
-            needed = side.names("columns") + side.names("skip_nulls")
-            table = table[
-                labels_named(table.columns, compared_names(side.options, "right") + needed)
-            ]
-        pieces = graph.include(table)
+        pieces = graph.include(_read_by(side, table))
     else:
         pieces = [graph.hold(table)]
     if layouts is None:
@@ -167,8 +172,11 @@ def _by_entity(
     right: Layout,
 ) -> Sequence[Node]:
     buckets = max(len(keys), len(rows))
-    greatest = int(right.highs.index.to_numpy()[ordinals(right.highs, "right")[0].argmax()])
-    sent = [step(_tasks.split_right_by_entity, each, side, buckets, greatest) for each in rows]
+    ending = ordinals(right.highs, "right")[0].argmax()
+    sent = [
+        step(_tasks.split_right_by_entity, each, side, buckets, at == ending)
+        for at, each in enumerate(rows)
+    ]
     variants: list[_tasks.Variant] = [{}]
     rights = [(step(_tasks.candidates, each), variants) for each in graph.shuffle(sent, buckets)]
     sent = [step(_tasks.split_left_by_entity, each, side, buckets) for each in keys]

@@ -130,13 +130,17 @@ def split_left_by_entity(keys: pd.DataFrame, side: Side, buckets: int) -> dict[i
 
 
 def split_right_by_entity(
-    rows: pd.DataFrame, side: Side, buckets: int, greatest: int
+    rows: pd.DataFrame, side: Side, buckets: int, has_greatest: bool
 ) -> dict[int, pd.DataFrame]:
-    """Every bucket gets the row numbered `greatest`, whose key tells where the table ends."""
+    """Every bucket gets the row with the greatest key, which tells where the table ends.
+
+    That row is looked for here, since Dask's own shuffles may reorder a partition in each pass.
+    """
     found = entity_buckets(rows, side.right_by, "right", buckets)
     parts = split(rows, found)
-    if greatest in rows.index:
-        at = greatest - rows.index[0]
+    if has_greatest:
+        keys, present = ordinals(column_named(rows, side.right_on), "right")
+        at = present[keys.argmax()]
         for bucket in set(range(buckets)) - {found[at]}:
             parts[bucket] = concat([parts.get(bucket, rows[:0]), rows.iloc[[at]]])
     return parts
