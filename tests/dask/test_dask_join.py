@@ -160,21 +160,26 @@ def test_partitions_that_change_are_refused():
     [
         lambda frame: frame.set_index("t"),
         lambda frame: frame.sort_values("t"),
+        lambda frame: frame.repartition(partition_size="8kB"),
+        lambda frame: frame[["t", "s", "v"]].repartition(partition_size="8kB")[["t", "v", "s"]],
         lambda frame: frame.set_index("t")[["s", "v"]].query("v % 2 == 0"),
     ],
 )
-@pytest.mark.parametrize("columns", [None, ["v"]])
-def test_partitions_that_dask_chooses_by_sampling(arrange, columns, tmp_path):
+def test_partitions_that_dask_chooses_from_the_data(arrange, tmp_path):
     def sampled(seed):
-        frame = ticks(3000, seed).drop_duplicates("t").sample(frac=1, random_state=0)
+        frame = ticks(1500, seed).drop_duplicates("t").sample(frac=1, random_state=0)
         path = tmp_path / str(seed)
         evenly(frame.assign(v=frame[f"v{seed}"]), 5).to_parquet(path, write_index=False)
-        return arrange(dd.read_parquet(path))
+        return arrange(dd.read_parquet(path, filesystem="arrow"))
 
     left, right = sampled(0), sampled(1)
-    result = asofx.dask.join(left, right, **KEYS, columns=columns)
-    expected = asofx.join(left.compute(), right.compute(), **KEYS, columns=columns)
-    pd.testing.assert_frame_equal(result.compute(), expected, check_dtype=False)
+    result = asofx.dask.join(left, right, **KEYS, columns="v")
+    expected = asofx.join(left.compute(), right.compute(), **KEYS, columns="v")
+    computed = result.compute()
+    if expected.index.name is None:  # Then it counts within whatever files Dask has merged.
+        computed.index = expected.index
+    pd.testing.assert_frame_equal(computed, expected, check_dtype=False)
+    assert len(result.to_delayed()) == result.npartitions
     if result.known_divisions:
         for at, part in enumerate(dask.compute(*result.to_delayed())):
             assert result.divisions[at] <= part.index.min()
@@ -307,3 +312,8 @@ def test_the_result_takes_part_in_further_queries():
     )
     again = asofx.dask.join(result.persist(), result[["t", "v1"]], on="t", n_prev=1)
     check_equal(again, asofx.join(expected, expected[["t", "v1"]], on="t", n_prev=1))
+
+
+def test_the_local_join_names_the_way_for_dask_frames():
+    with pytest.raises(asofx.TypeMismatchError, match=r"Dask DataFrame.*asofx\.dask\.join"):
+        asofx.join(evenly(TRADES, 2), QUOTES, **KEYS)

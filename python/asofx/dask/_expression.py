@@ -11,11 +11,18 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import dask
 import dask.dataframe as dd
 import pandas as pd
 from dask.dataframe.api import new_collection  # type: ignore[attr-defined]
-from dask.dataframe.dask_expr._expr import Expr
+from dask.dataframe.dask_expr._expr import Blockwise, Expr
+from dask.dataframe.dask_expr.io.io import IO
 from dask.task_spec import Alias
+
+from asofx._errors import Error
+
+# Tuning merges files according to the columns read, so two passes would not agree.
+NO_TUNING = {"optimization.tune.active": False}
 
 
 class Tasks(NamedTuple):
@@ -68,8 +75,32 @@ class _Deferred(_Source):
 
 def planned(tasks: Tasks, meta: pd.DataFrame, divisions: tuple[Any, ...]) -> dd.DataFrame:
     """A collection of the given partitions."""
+    if len(tasks.partitions) != len(divisions) - 1:  # Dask would leave out the rest unnoticed.
+        raise Error("Dask changed the number of an input's partitions; persist() it first")
     frame: dd.DataFrame = new_collection(_Planned(tasks, meta, divisions, uuid.uuid4().hex))
     return frame
+
+
+def pinned(frame: dd.DataFrame, *, keep_divisions: bool) -> dd.DataFrame:
+    """The frame with partitions that are the same whichever of its columns a pass reads.
+
+    Dask plans `set_index`, `repartition` and their like anew for each selection of columns, and
+    may drop partitions for a filter. So selections pass only through steps within a partition.
+    """
+    with dask.config.set(NO_TUNING):
+        settled: dd.DataFrame = frame.optimize(fuse=False)
+    if not keep_divisions or settled.divisions == frame.divisions:
+        is_plain = all(isinstance(step, (Blockwise, IO)) for step in settled.expr.walk())
+        return settled if is_plain else _opaque(settled.expr)
+    if frame.known_divisions:
+        return _opaque(frame.expr.lower_completely())
+    return _opaque(_opaque(settled.expr).repartition(npartitions=frame.npartitions).expr.optimize())
+
+
+def _opaque(lowered: Any) -> dd.DataFrame:
+    fused = lowered.fuse()
+    tasks = Tasks(fused.__dask_graph__(), fused.__dask_keys__())
+    return planned(tasks, lowered._meta, fused.divisions)
 
 
 def deferred(

@@ -10,17 +10,13 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from dask.dataframe.api import new_collection  # type: ignore[attr-defined]
 from dask.delayed import Delayed
 from dask.task_spec import DataNode, List, Task, TaskRef
 
-from asofx.dask._expression import Tasks, planned
+from asofx.dask._expression import NO_TUNING, Tasks, planned
 
 # Up to this many pairs of sender and receiver, a task for each costs less than a shuffle's copies.
 FEW_PAIRS = 256
-
-# Tuning merges files according to the columns read, so two passes would not agree.
-_NO_TUNING = {"optimization.tune.active": False}
 
 # A value to come: a task of the graph, or a step of whichever task uses it.
 Node = TaskRef | Task | List
@@ -29,18 +25,6 @@ Node = TaskRef | Task | List
 def step(function: Callable[..., object], *arguments: object) -> Task:
     """A call that is made within each task that uses it. Scheduling costs more than many a call."""
     return Task(None, function, *arguments)
-
-
-def pinned(frame: dd.DataFrame) -> dd.DataFrame:
-    """The frame with its partitions settled, whichever of its columns a pass reads.
-
-    `set_index` and `sort_values` sample their divisions anew for each selection of columns.
-    """
-    with dask.config.set(_NO_TUNING):
-        settled: dd.DataFrame = frame.optimize(fuse=False)
-        if settled.divisions != frame.divisions:
-            settled = new_collection(frame.expr.lower_completely())
-    return settled
 
 
 class Graph:
@@ -75,7 +59,7 @@ class Graph:
     def include(self, frame: dd.DataFrame) -> list[TaskRef]:
         """The partitions of a collection."""
         if frame._name not in self._included:
-            with dask.config.set(_NO_TUNING):
+            with dask.config.set(NO_TUNING):
                 optimized = frame.optimize()
             self._tasks.update(optimized.__dask_graph__())
             self._included[frame._name] = list(map(TaskRef, optimized.__dask_keys__()))

@@ -16,9 +16,9 @@ import asofx
 from asofx import _core
 from asofx._options import wanted_names
 from asofx.dask import _result, _tasks
-from asofx.dask._expression import Tasks
+from asofx.dask._expression import Tasks, pinned
 from asofx.dask._frames import labels_named, ordinals
-from asofx.dask._graph import Graph, Node, pinned, step
+from asofx.dask._graph import Graph, Node, step
 from asofx.dask._ranges import Ranges
 from asofx.dask._side import Side, empty_like
 from asofx.dask._survey import Layout, add_survey, raise_faults
@@ -33,9 +33,11 @@ PAIRS_PER_PARTITION = 3
 
 
 def plan(left: dd.DataFrame, tables: Sequence[Any], sides: Sequence[Side], labels: Any) -> Tasks:
-    left = pinned(left)
+    left = pinned(left, keep_divisions=True)
     tables = [
-        pinned(_read_by(side, table)) if isinstance(table, dd.DataFrame) else table
+        pinned(_read_by(side, table), keep_divisions=False)
+        if isinstance(table, dd.DataFrame)
+        else table
         for table, side in zip(tables, sides, strict=True)
     ]
     graph = Graph()
