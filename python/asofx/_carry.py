@@ -26,7 +26,7 @@ def carry(
     against the whole table, row numbers aside; also if other rows are put before or after both.
 
     Args:
-        right: A table, as for `join`.
+        right: A table, as for `join`, but no `Index`.
         first: The least left key, before any offset and in that key's type; None for no bound.
         last: Likewise the greatest.
         known_from: With `known_at`, its least value; None for no bound.
@@ -41,9 +41,8 @@ def carry(
     if kind_of(type(right)) == "pandas":
         from asofx._pandas.frames import FrameSide
 
-        table: Any = FrameSide(right, ([], []), options | {"columns": []}, None, 0, None).prepared[
-            0
-        ]
+        side = FrameSide(right, ([], []), options | {"columns": []}, None, 0, None)
+        table: Any = side.prepared[0]
     else:
         table = to_table(right, "right")
     ends = tuple(map(to_value, (first, last, known_from, known_until)))

@@ -5,10 +5,13 @@
 #include <algorithm>
 #include <bit>
 #include <numeric>
+#include <optional>
 #include <vector>
 
+#include "runtime/entities/reader.hpp"
 #include "runtime/join/clocks.hpp"
 #include "runtime/join/index.hpp"
+#include "runtime/join/ordered_column.hpp"
 #include "runtime/runs/carry.hpp"
 #include "runtime/strategies/merge_path.hpp"
 
@@ -163,14 +166,65 @@ Rows carry_runs(const IndexData& index, const LeftRange& left, const Options& op
   return kept.ascending();
 }
 
+/// A few rows, ascending, that have the same carry as the whole table, if its keys are in order and
+/// only they and the entities decide. Finding them takes half the time of sorting all into runs.
+std::optional<std::vector<std::int64_t>> shortlist(const SideColumns& right, const LeftRange& left,
+                                                   const Options& options, Scheduler& scheduler) {
+  if (right.clock || right.revision || !right.skip_nulls.empty() || options.duplicates)
+    return std::nullopt;
+  const OrderedColumn column(right, right.on, options.null_keys, scheduler);
+  const KeyReader& keys = column.reader;
+  const Ends ends(left.first, left.last, keys.description(), options, options.offset.values,
+                  scheduler.kernels());
+  const Range all{0, keys.size()};
+  const kernels::Bounds bounds = ends.bounds(options.offset.values);
+  if (!ends.space().right.is_identity() ||
+      !scheduler.for_each_block(all.size(), [&](Range block, Worker&) {
+        KeyScratch scratch;
+        return keys.read_ordered(block, all, scratch) != nullptr;
+      }))
+    return std::nullopt;
+  const Range among{
+      first_failing(all, [&](std::int64_t row) { return keys.at(row) < bounds.lowest; }),
+      first_failing(all, [&](std::int64_t row) { return keys.at(row) <= bounds.highest; })};
+  if (2 * among.size() >= all.size()) return std::nullopt;
+
+  Entities entities(right.by, scheduler.kernels());
+  const Buffer<EntityId> ids =
+      EntityReader::inserting(entities, right.by, true, scheduler).read_all(all.size(), scheduler);
+  std::vector<std::int64_t> rows;
+  std::vector<int> wanted(entities.id_bound(), options.n_prev + 1);
+  const auto offer = [&](std::int64_t row) {
+    if (int& more = wanted[ids[row]]; more > 0) {
+      --more;
+      rows.push_back(row);
+    }
+  };
+  for (std::int64_t row = among.begin; row-- > 0;) offer(row);
+  std::ranges::reverse(rows);
+  for (std::int64_t row = among.begin; row < among.end; ++row) rows.push_back(row);
+  std::ranges::fill(wanted, 1);
+  for (std::int64_t row = among.end; row < all.end; ++row) offer(row);
+  if (rows.back() != all.end - 1) rows.push_back(all.end - 1);  // It decides `past_end`.
+  return rows;
+}
+
 }  // namespace
 }  // namespace detail
 
 Rows carry(const Table& right, const LeftRange& left, const Options& options) {
   validate(options);
-  const detail::SideColumns columns(right, detail::names_for(Side::right, options), Side::right);
+  const detail::KeyNames names = detail::names_for(Side::right, options);
   detail::Scheduler scheduler(options, right.rows());
-  return detail::carry_runs({columns, options, scheduler}, left, options, scheduler.kernels());
+  const auto carry_all = [&](const Table& table) {
+    return detail::carry_runs({{table, names, Side::right}, options, scheduler}, left, options,
+                              scheduler.kernels());
+  };
+  const auto few = detail::shortlist({right, names, Side::right}, left, options, scheduler);
+  if (!few) return carry_all(right);
+  Rows rows = carry_all(take(right, *few, options.threads));
+  for (std::int64_t& row : rows) row = (*few)[row];
+  return rows;
 }
 
 }  // namespace asofx

@@ -43,6 +43,31 @@ def test_the_carry_gives_the_answers_of_the_whole(batch):
     assert dropped > 2000
 
 
+def test_keys_in_order_have_the_carry_of_any_others():
+    for seed in range(300 * SCALE):
+        random = np.random.default_rng(seed)
+        right = {
+            "t": [*np.sort(random.integers(0, 40, 80)).tolist(), 41],
+            "e": random.choice(["a", "b", "c", None], 81, p=[0.6, 0.3, 0.05, 0.05]).tolist(),
+        }
+        direction = random.choice(["backward", "forward", "nearest"])
+        options = {
+            "on": "t",
+            "by": random.choice(["e", None]),
+            "direction": direction,
+            "n_prev": random.integers(3) * (direction == "backward"),
+            "tolerance": random.choice([None, 3]),
+            "offset": [None, 4, [-5, 2]][random.integers(3)],
+            "add": random.choice(["reason", None]),
+            "null_keys": "skip",
+        }
+        first = random.integers(-5, 50)
+        ends = [(first, None), (None, first), (first, first + random.integers(9))][seed % 3]
+        gapped = {"t": [*right["t"], None], "e": [*right["e"], "a"]}  # So it has to be sorted.
+        expected = asofx.carry(gapped, *ends, **options).tolist()
+        assert asofx.carry(right, *ends, **options).tolist() == expected, seed
+
+
 QUOTES = {"t": [1, 2, 3, 4, 5, 6], "e": list("ababac"), "seen": [2, 3, 4, 9, 6, 7]}
 
 
