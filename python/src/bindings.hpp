@@ -7,11 +7,13 @@
 #include <functional>
 #include <string>
 #include <string_view>
+#include <type_traits>
 #include <utility>
 
 #include "asofx/checkpoint.hpp"
 #include "asofx/error.hpp"
 #include "asofx/options.hpp"
+#include "asofx/stream.hpp"
 #include "asofx/table.hpp"
 
 namespace asofx::python {
@@ -91,6 +93,8 @@ nb::tuple restore_with_note(const nb::bytes& checkpoint) {
   std::string_view note;
   Saved saved = without_gil([&] {
     note = note_of(bytes);
+    // Only a merger refuses a note, and removing it takes a copy.
+    if constexpr (std::is_same_v<Saved, Stream>) return Saved::restore(bytes);
     return Saved::restore(with_note(std::string(bytes), ""));
   });
   return nb::make_tuple(std::move(saved), nb::bytes(note.data(), note.size()));

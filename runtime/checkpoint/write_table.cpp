@@ -32,7 +32,7 @@ class ChunkWriter {
   void write(const Type& type, const Array& array) {
     out_.integer(array.length);
     // Also where the layout has no validity: no row may come for less than a bit.
-    write_bits(array, [&](std::int64_t i) { return array.is_valid(i); });
+    write_validity(array);
     if (type.dictionary) write_dictionary(type, array);
     write_values(type, array);
     for (std::size_t i = type.layout == Layout::run_end ? 1 : 0; i < type.children.size(); ++i)
@@ -82,6 +82,15 @@ class ChunkWriter {
     char* bytes = out_.append((array.length + 7) / 8);
     for (std::int64_t i = 0; i < array.length; ++i)
       bytes[i / 8] = static_cast<char>(bytes[i / 8] | (bit_of(i) ? 1 << (i % 8) : 0));
+  }
+
+  void write_validity(const Array& array) {
+    if (array.may_have_nulls()) {
+      write_bits(array, [&](std::int64_t i) { return array.is_valid(i); });
+      return;
+    }
+    std::fill_n(out_.append(array.length / 8), array.length / 8, '\xff');
+    if (const auto rest = array.length % 8) *out_.append(1) = static_cast<char>((1 << rest) - 1);
   }
 
   /// A null is written as zeros, whatever lies under it.
@@ -150,7 +159,10 @@ std::int64_t least_bytes(const Table& table) {
 }  // namespace
 
 void CheckpointWriter::table(const Table& table) {
-  require_room(least_bytes(table));
+  const std::int64_t least = least_bytes(table);
+  require_room(least);
+  // With room for text and row numbers too, since growing would copy all that came before.
+  bytes_.reserve(bytes_.size() + static_cast<std::size_t>(least + 24 * table.rows()));
   const Options one_thread{.threads = 1};
   Scheduler scheduler(one_thread, 0);
   text(table.metadata());
