@@ -21,3 +21,9 @@ add_executable(asofx_bench
   micro/contest.cpp micro/index_lookups.cpp micro/keys.cpp micro/main.cpp micro/ratios.cpp
   micro/sorted_match.cpp micro/stream_ticks.cpp micro/ticks.cpp)
 target_link_libraries(asofx_bench PRIVATE asofx::asofx asofx_floor benchmark::benchmark)
+
+if(ASOFX_PYTHON)
+  add_library(asofx_interfaces MODULE interfaces/calls.cpp interfaces/in_c.cpp interfaces/in_cpp.cpp)
+  target_link_libraries(asofx_interfaces PRIVATE asofx::asofx)
+  set_target_properties(asofx_interfaces PROPERTIES CXX_VISIBILITY_PRESET default)
+endif()

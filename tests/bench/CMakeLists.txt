@@ -10,7 +10,10 @@ set_tests_properties(bench.micro PROPERTIES
 if(ASOFX_PYTHON AND ASOFX_CLI)
   find_package(Python REQUIRED COMPONENTS Interpreter)
   add_test(NAME bench.race COMMAND Python::Interpreter -m pytest -q ${CMAKE_CURRENT_SOURCE_DIR})
-  set_property(TEST bench.race PROPERTY ENVIRONMENT
+  # Fails unless all interfaces give the same answers.
+  add_test(NAME bench.interfaces
+    COMMAND ${PROJECT_SOURCE_DIR}/bench/run interfaces --sizes small --repeats 1)
+  set_property(TEST bench.race bench.interfaces PROPERTY ENVIRONMENT
     ASOFX_BUILD=${PROJECT_BINARY_DIR}
     PYTHONPATH=${PROJECT_SOURCE_DIR}/bench:${PROJECT_BINARY_DIR}/python)
 endif()
