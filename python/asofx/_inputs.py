@@ -109,9 +109,12 @@ def to_table(table: Any, side: Side, wanted: Collection[str] | None = None) -> T
         pairs = zip(names, table.values(), strict=True)
         return Table.of(names, [to_column(values, side, name) for name, values in pairs])
     if kind == "other":
+        name, remedy = type(table).__name__, "collect a lazy frame first"
+        if hasattr(table, "__dask_graph__"):
+            name, remedy = f"Dask {name}", "compute it first, or use asofx.dask.join"
         raise TypeMismatchError(
-            f"{side} side: a {type(table).__name__} is no table; pass a data frame, an Arrow "
-            "stream or a dict of arrays (collect a lazy frame first)",
+            f"{side} side: a {name} is no table; pass a data frame, an Arrow stream or a dict of "
+            f"arrays ({remedy})",
             side,
         )
     return Table.from_arrow(table)

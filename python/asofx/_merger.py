@@ -13,6 +13,7 @@ from asofx._errors import CheckpointError, OptionError, TypeMismatchError
 from asofx._merger_frames import Frame, to_keys, to_part
 from asofx._merger_state import Part, State
 from asofx._pandas import arrays
+from asofx._pandas.assembly import frame_of, index_of
 
 Groups = Sequence[pd.DataFrame] | Sequence[Sequence[pd.DataFrame]]
 
@@ -70,15 +71,7 @@ def _to_main(main: Any) -> arrays.Array:
 
 
 def _to_frame(labels: list[Any], columns: list[arrays.Array]) -> pd.DataFrame:
-    index = pd.RangeIndex(len(columns[0]))
-    # Without a stated dtype, pandas would infer a new one for objects.
-    typed = [
-        pd.Series(array, index, dtype=object, copy=False)
-        if array.dtype == np.dtype(object)
-        else array
-        for array in columns
-    ]
-    return pd.DataFrame(dict(zip(labels, typed, strict=True)), index, copy=False)
+    return frame_of(columns, index_of(labels), pd.RangeIndex(len(columns[0])))
 
 
 class AsofMerger:

@@ -19,6 +19,8 @@ _FORMATS = {
     )
 }
 DTYPES = {arrow_format: dtype for dtype, arrow_format in _FORMATS.items()}
+_TIMES = [np.dtype(f"{kind}8[{unit}]") for kind in "mM" for unit in ("s", "ms", "us", "ns")]
+DTYPES |= {_scalars.time_layout(dtype)[1]: dtype for dtype in _TIMES}
 
 
 def view(arrow_format: str, values: NDArray[Any], missing: Mask = None) -> Column:

@@ -2,13 +2,17 @@
 
 import datetime
 import sys
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
+from asofx._core import Column
 from asofx._errors import OptionError, OutOfRangeError, TypeMismatchError
 
 NAT = -(2**63)
+_EPOCH = datetime.datetime(1970, 1, 1)
+_UTC_EPOCH = _EPOCH.replace(tzinfo=datetime.UTC)
 _ARROW_UNITS = {"s": "s", "ms": "m", "us": "u", "ns": "n"}
 _NANOSECONDS = {"d": 86400 * 10**9, "h": 3600 * 10**9, "min": 60 * 10**9}
 _NANOSECONDS |= {"s": 10**9, "ms": 10**6, "us": 10**3, "ns": 1}
@@ -20,6 +24,7 @@ def null_markers() -> tuple[object, ...]:
     return (None, np.ma.masked) if pandas is None else (None, pandas.NA, pandas.NaT, np.ma.masked)
 
 
+@lru_cache(maxsize=64)
 def time_layout(dtype: np.dtype[Any], zone: str = "") -> tuple[np.dtype[Any], str]:
     """The dtype in an Arrow unit that holds a NumPy time dtype's values, and its Arrow format.
 
@@ -61,6 +66,10 @@ def zone_name(zone: datetime.tzinfo | None) -> str:
     return datetime.time(tzinfo=datetime.timezone(offset)).isoformat()[8:] if offset else "UTC"
 
 
+def _microseconds(time: datetime.datetime) -> int:
+    return (time - (_EPOCH if time.tzinfo is None else _UTC_EPOCH)) // datetime.timedelta.resolution
+
+
 def to_numpy_time(value: Any) -> tuple[Any, str]:
     """A date, datetime or timedelta of any library as a NumPy scalar, and its zone."""
     zone = zone_name(getattr(value, "tzinfo", None))
@@ -68,8 +77,8 @@ def to_numpy_time(value: Any) -> tuple[Any, str]:
         return value.asm8, zone
     if isinstance(value, datetime.timedelta):
         return np.timedelta64(value // datetime.timedelta.resolution, "us"), zone
-    if zone:
-        value = value.astimezone(datetime.UTC).replace(tzinfo=None)
+    if isinstance(value, datetime.datetime):
+        return np.datetime64(_microseconds(value), "us"), zone
     return np.datetime64(value) if isinstance(value, datetime.date) else value, zone
 
 
@@ -84,14 +93,16 @@ def to_value(value: Any) -> object:
     """None, a number, text, or an Arrow format with the value's bits."""
     if type(value) in {int, str, float, bytes}:
         return value
-    if any(value is marker for marker in null_markers()):
-        return None
+    if type(value) is datetime.datetime:  # NumPy's scalars cost more than the look-up itself.
+        return "tsu:" + zone_name(value.tzinfo), _microseconds(value)
     if isinstance(value, TIME_TYPES):
         time, zone = to_numpy_time(value)
-        if np.isnat(time):
+        if (ticks := _ticks(time)) == NAT:
             return None
         dtype, arrow_format = time_layout(time.dtype, zone)
-        return arrow_format, int(in_layout(time, dtype).view(np.int64))
+        return arrow_format, ticks if dtype == time.dtype else _ticks(in_layout(time, dtype))
+    if any(value is marker for marker in null_markers()):
+        return None
     if isinstance(value, datetime.time):
         return "ttu", microseconds_of_day(value)
     if isinstance(value, (bool, np.bool_)):
@@ -102,7 +113,26 @@ def to_value(value: Any) -> object:
         return value.item()
     if isinstance(value, (int, str, float, bytes)):
         return value
+    if isinstance(value, getattr(sys.modules.get("pyarrow"), "Scalar", ())):
+        return _from_arrow_scalar(value)
     raise TypeMismatchError(f"a {type(value).__name__} cannot be a key or an entity")
+
+
+def _ticks(time: Any) -> int:
+    return int(time.view(np.int64))
+
+
+def _from_arrow_scalar(scalar: Any) -> object:
+    """Times go by their ticks, since Python's own cannot hold nanoseconds."""
+    import pyarrow as pa
+
+    if not scalar.is_valid:
+        return None
+    if pa.types.is_dictionary(scalar.type):
+        return _from_arrow_scalar(scalar.value)
+    if pa.types.is_temporal(scalar.type) and not pa.types.is_interval(scalar.type):
+        return Column.from_arrow(pa.nulls(0, scalar.type)).plain_format, scalar.value
+    return to_value(np.float32(scalar.as_py()) if scalar.type == pa.float32() else scalar.as_py())
 
 
 def to_text(value: Any) -> str:
@@ -127,5 +157,5 @@ def _nanoseconds(duration: datetime.timedelta | np.timedelta64) -> int:
     if np.isnat(duration):
         raise OptionError("NaT is no duration; pass None to set no limit")
     dtype, _ = time_layout(duration.dtype)
-    ticks = int(in_layout(duration, dtype).view(np.int64))
+    ticks = _ticks(in_layout(duration, dtype))
     return ticks * _NANOSECONDS[np.datetime_data(dtype)[0]]

@@ -174,6 +174,8 @@ class Stream:
 
     def _convert(self, table: _core.Table) -> Any:
         left = self._sources.get(None)
+        if left is None and not table.column_names:  # So that the takes can be concatenated.
+            left = next(iter(self._sources.values()), None)
         if left is None:
             return table
         if left.kind == "pandas":

@@ -369,3 +369,59 @@ def test_threads_take_turns():
         taken = pa.concat_tables(pool.map(work, range(0, 100_000, 1000)))
     assert np.array_equal(np.sort(taken["t"]), np.arange(100_000))
     assert taken["v"].unique().to_pylist() == [7]
+
+
+@pytest.mark.parametrize("offset", [None, ["1ms", "1s"]])
+def test_added_columns_have_their_dtypes_before_any_key_has_come(offset):
+    left, right = (
+        frame.assign(t=pd.to_datetime(frame["t"], unit="s", utc=True)) for frame in (TRADES, QUOTES)
+    )
+    options = {"on": "t", "add": ["age", "right_row", "matched_on"], "offset": offset}
+    stream = Stream(**options)
+    stream.push_right(right[:0])
+    parts = [stream.take()]
+    stream.push_left(left[:0])
+    parts.append(stream.take())
+    stream.push_left(left)
+    parts.append(stream.take())
+    stream.push_right(right)
+    stream.finish()
+    assert_frame_equal(pd.concat([*parts, stream.take()]), asofx.join(left, right, **options))
+
+
+@pytest.mark.parametrize(
+    "kind",
+    [
+        pa.int32(),
+        pa.uint64(),
+        pa.float32(),
+        pa.float64(),
+        pa.date32(),
+        pa.time32("s"),
+        pa.duration("ns"),
+        pa.timestamp("ns"),
+        pa.timestamp("ms", "Europe/Oslo"),
+    ],
+    ids=str,
+)
+def test_arrow_scalars_are_watermarks_and_keys(kind):
+    keys = pa.array([1, 2, 3], pa.int32() if kind.bit_width == 32 else pa.int64()).cast(kind)
+    table = pa.table({"t": keys, "s": pa.array(["a", "b", None]).dictionary_encode()})
+    stream = Stream(on="t")
+    stream.push_left(table)
+    stream.push_right(table)
+    stream.advance(keys[2])
+    assert stream.take()["t"].combine_chunks() == keys[:2]
+    index = asofx.Index(table, on="t", by="s")
+    assert [index.find(keys[2], entity) for entity in table["s"]] == [0, 1, 2]
+
+
+def test_the_extreme_zoned_times_are_watermarks():
+    stream = Stream(on="t")
+    frame = pd.DataFrame({"t": pd.to_datetime([1], utc=True)})
+    east, west = (datetime.timezone(datetime.timedelta(hours=hours)) for hours in (5, -5))
+    stream.advance(datetime.datetime.min.replace(tzinfo=east))
+    stream.push_left(frame)
+    stream.push_right(frame)
+    stream.advance(datetime.datetime.max.replace(tzinfo=west))
+    assert len(stream.take()) == 1

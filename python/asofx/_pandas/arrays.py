@@ -132,13 +132,18 @@ def from_payload(like: Array, gathered: Column, *, complete: bool, promote: bool
     if isinstance(like, pd.Categorical):
         codes: Any = _release(gathered, like.codes.dtype, -1)
         return pd.Categorical.from_codes(codes, dtype=dtype, validate=False)
+    return _release_ticks(gathered, dtype)
+
+
+def _release_ticks(gathered: Column, dtype: Any) -> Array:
     return from_ticks(_release(gathered, np.dtype("m8[ns]"), "NaT").view(np.int64), dtype)
 
 
 def from_ticks(ticks: NDArray[np.int64], dtype: Any) -> Array:
     """Zoned timestamps or periods from their `asi8`."""
     if dtype.kind == "M":
-        return pd.array(ticks, dtype, copy=False)
+        # The public constructors take as long as a small join.
+        return pd.arrays.DatetimeArray._simple_new(ticks.view(dtype.base), dtype=dtype)  # type: ignore[attr-defined]
     return dtype.construct_array_type()(ticks, dtype)
 
 
@@ -170,6 +175,16 @@ def take_rows(array: Array, rows: NDArray[np.int64]) -> Array:
     return take(array, rows, allow_fill=True)
 
 
+def plain_to_arrow(array: Array) -> Column | None:
+    """What `to_arrow` gives for NumPy's numbers and for times, sooner; else None."""
+    dtype = array.dtype
+    if isinstance(dtype, pd.DatetimeTZDtype):
+        return to_column(array)
+    if not isinstance(array, np.ndarray) or dtype not in _numpy.DTYPES.values():
+        return None
+    return _numpy.from_numpy(array, np.isnan(array) if dtype.kind == "f" else None)
+
+
 def to_arrow(array: Array) -> Any:
     """Refuses unlike times, or text and bytes, which PyArrow would force into one type."""
     import pyarrow as pa
@@ -190,10 +205,13 @@ def _kind_of_object(value: object) -> str:
 
 def from_arrow(gathered: Column, like: Any = None) -> Array:
     """An Arrow column in the dtype `like` that it came from, or else in pandas' usual one."""
-    plain = _numpy.DTYPES.get(gathered.plain_format)
-    if plain is not None and (like is None or like == plain):
-        complete = plain.kind == "f" or not gathered.null_mask().any()
+    arrow_format = gathered.plain_format
+    plain = _numpy.DTYPES.get(arrow_format)
+    if plain is not None and (like is None or (isinstance(like, np.dtype) and like == plain)):
+        complete = plain.kind in "fmM" or not gathered.has_nulls()
         return from_payload(np.empty(0, plain), gathered, complete=complete, promote=False)
+    if isinstance(like, pd.DatetimeTZDtype) and arrow_format.startswith(f"ts{like.unit[0]}:"):
+        return _release_ticks(gathered, like)
 
     import pyarrow as pa
 

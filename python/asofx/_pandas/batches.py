@@ -1,8 +1,8 @@
 """A stream's pandas frames as tables whose types do not drift, and its results as frames."""
 
-from collections.abc import Mapping, Sequence
-from itertools import zip_longest
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any, Final
 
 import numpy as np
 import pandas as pd
@@ -10,19 +10,21 @@ import pyarrow as pa
 
 from asofx import _numpy
 from asofx._core import Column, Table
-from asofx._errors import Side
+from asofx._errors import Error, Side
+from asofx._join import join
 from asofx._options import compared_names, key_names, wanted_names
 from asofx._pandas import arrays, frames
 from asofx._pandas.arrays import Array
-from asofx._pandas.assembly import extend
+from asofx._pandas.assembly import frame_of, index_of
 from asofx._source import Source
 
 Joins = Sequence[Mapping[str, Any]]
+_TYPED_BY_KEYS: Final = ("age", "matched_on")
 _MOST_DIGITS = 38  # Of a 128-bit decimal.
 
 
 def _has_values(array: Array) -> bool:
-    return len(array) > 0 and not (pd.isna(array[:1])[0] and pd.isna(array).all())
+    return len(array) > 0 and not (pd.isna(array[0]) is True and pd.isna(array).all())
 
 
 def _in_steady_type(column: Column) -> Column:
@@ -44,7 +46,7 @@ def _to_column(fields: frames.Fields, at: int, *, is_compared: bool) -> Column:
     dtype = array.dtype
     if dtype == np.dtype(object) and (text := _numpy.from_text(array)) is not None:
         return text
-    if isinstance(dtype, np.dtype) and dtype.kind in "iub":
+    if dtype == np.dtype(bool):
         return fields.key(at)
     column = fields.key(at) if is_compared else fields.arrow(at)
     is_chosen = dtype.kind == "O" and not isinstance(array, pd.arrays.ArrowExtensionArray)
@@ -73,8 +75,10 @@ def to_table(frame: pd.DataFrame, joins: Joins, right: int | None) -> tuple[Tabl
 
 
 def _all_missing(rows: int, dtype: Any) -> Array:
-    empty = arrays.unwrap(pd.Series([], dtype=dtype))
-    needs_mask = rows > 0 and isinstance(dtype, np.dtype) and dtype.kind in "biu"
+    empty = np.empty(0, dtype) if isinstance(dtype, np.dtype) else pd.array([], dtype)
+    if rows == 0:
+        return empty
+    needs_mask = isinstance(dtype, np.dtype) and dtype.kind in "biu"
     return arrays.take_rows(pd.array(empty) if needs_mask else empty, np.full(rows, -1))
 
 
@@ -90,17 +94,47 @@ def _to_array(column: Column, dtype: Any, missing_object: object) -> Array:
     return array.astype(dtype) if dtype == np.dtype(np.float16) else array
 
 
-def _origins(joins: Joins, sources: Mapping[int | None, Source]) -> list[tuple[Source, int] | None]:
-    """For each column that the right tables add, its input and its position there."""
-    origins: list[tuple[Source, int] | None] = []
+def _guessed_dtypes(options: Mapping[str, Any], left: Source, right: Source) -> dict[str, Any]:
+    """Of `age` and `matched_on`, while a key has had no value: what `join` gives empty frames."""
+    if "add" not in options or right.kind != "pandas":
+        return {}
+    keys = [(left, key_names(options, "left")[0][0]), (right, key_names(options, "right")[0][0])]
+    if not any(name in source.unsettled for source, name in keys):
+        return {}
+    ours, theirs = (
+        pd.DataFrame({"key": _all_missing(0, source.dtypes[source.names.index(name)])})
+        for source, name in keys
+    )
+    own = {name: options[name] for name in ("offset", "dates_at") if name in options}
+    with suppress(Error):  # The guesses need not compare.
+        return {
+            added: join(ours, theirs, on="key", add=added, **own).dtypes.iloc[-1]
+            for added in _TYPED_BY_KEYS
+        }
+    return {}
+
+
+def _attached(
+    names: list[str], columns: list[Column], joins: Joins, sources: Mapping[int | None, Source]
+) -> Iterator[tuple[Any, Array]]:
+    """The label and the values of each column that the right tables add."""
+    rest = zip(names, columns, strict=True)
     for right, options in enumerate(joins):
         if (source := sources.get(right)) is None:
             break  # Its batches came before a checkpoint from C or C++.
         keys = key_names(options, "left"), key_names(options, "right")
         layout = frames.Layout(frames.attached_names(source.names, *keys, options), options)
-        origins += [(source, source.names.index(name)) for name in layout.sources]
-        origins += [None] * (layout.width - len(layout.sources))
-    return origins
+        for origin, (name, column) in zip(layout.sources, rest, strict=False):
+            at = source.names.index(origin)
+            label = source.labels[at] if origin == name else name
+            yield label, _to_array(column, source.dtypes[at], np.nan)
+        guessed = _guessed_dtypes(options, sources[None], source)
+        for added, (name, column) in zip(layout.added, rest, strict=False):
+            if added in guessed:
+                yield name, _all_missing(len(column), guessed[added])
+            else:
+                yield name, arrays.from_arrow(column)
+    yield from ((name, arrays.from_arrow(column)) for name, column in rest)
 
 
 def to_frame(table: Table, joins: Joins, sources: Mapping[int | None, Source]) -> pd.DataFrame:
@@ -113,16 +147,13 @@ def to_frame(table: Table, joins: Joins, sources: Mapping[int | None, Source]) -
     values = [_to_array(*pair, None) for pair in zip(columns, left.dtypes, strict=False)]
     in_index = {left.names.index(name): label for name, label in left.levels}
     levels = [
-        pd.Index(values[at], values[at].dtype, name=label, tupleize_cols=False)
+        pd.Index(values[at], values[at].dtype, copy=False, name=label, tupleize_cols=False)
         for at, label in in_index.items()
     ]
     labels = [label for at, label in enumerate(left.labels) if at not in in_index]
     values = [array for at, array in enumerate(values) if at not in in_index]
-    for name, column, origin in zip_longest(
-        names[width:], columns[width:], _origins(joins, sources)
-    ):
-        source, at = origin or (None, 0)
-        labels.append(source.labels[at] if source and source.names[at] == name else name)
-        values.append(_to_array(column, source.dtypes[at] if source else None, np.nan))
+    for label, array in _attached(names[width:], columns[width:], joins, sources):
+        labels.append(label)
+        values.append(array)
     index = levels[0] if len(levels) == 1 else pd.MultiIndex.from_arrays(levels)
-    return extend(pd.DataFrame(index=index), index, values, pd.Index(labels))
+    return frame_of(values, index_of(labels), index)

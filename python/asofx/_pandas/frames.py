@@ -72,6 +72,8 @@ class Fields:
             raise placed(error, self._side, self.names[at]) from None
 
     def arrow(self, at: int) -> Column:
+        if (plain := arrays.plain_to_arrow(self.array(at))) is not None:
+            return plain
         import pyarrow as pa
 
         try:
@@ -140,13 +142,16 @@ class Layout:
 
     def __init__(self, attached: list[str], options: Mapping[str, Any]) -> None:
         self.found = offsets = 1
-        if "n_prev" in options or "offset" in options:
+        if options.get("n_prev", "0") != "0" or options.get("offset") is not None:
             self.found = _core.rows_found(options)[0]
             offsets = _core.rows_found({"offset": options.get("offset")})[0]
         self.sources = [name for name in attached for _ in range(self.found)]
-        self.width = len(self.sources)
-        for added in names_in(options.get("add")):
-            self.width += offsets if added == "reason" else self.found
+        self.added = [
+            name
+            for name in names_in(options.get("add"))
+            for _ in range(offsets if name == "reason" else self.found)
+        ]
+        self.width = len(self.sources) + len(self.added)
 
 
 class FrameSide:

@@ -17,6 +17,7 @@ from asofx._inputs import kind_of, to_table
 from asofx._join import _left_keys
 from asofx._options import compared_names, key_names, names_in
 from asofx._pandas import arrays
+from asofx._pandas.frames import Layout
 from asofx.dask._frames import column_named, numbered, only
 
 _NO_CATEGORIES = pd.CategoricalDtype(pd.Index([], dtype=object))
@@ -136,7 +137,8 @@ class Side:
             added: pd.DataFrame = asofx.join(keys, right, **options).iloc[:, keys.shape[1] :]
         except Error as error:
             raise self.renumbered(error, keys.index, numbers) from None
-        kinds = _added_kinds(added.shape[1], options)
+        kinds = Layout([], options).added
+        kinds = [""] * (added.shape[1] - len(kinds)) + kinds
         may_lack = not (self.is_inner and self.is_frame) or bool(options.get("n_prev"))
         for at, (label, dtype) in enumerate(added.dtypes.items()):
             values = original = arrays.array_at(added, at)
@@ -171,17 +173,6 @@ class Side:
             return error
         message = f"right table {self.table}{', ' if error.side else ': '}{error}"
         return type(error)(message, error.side, error.column, error.row, self.table)
-
-
-def _added_kinds(width: int, options: Mapping[str, Any]) -> list[str]:
-    """For each column that a join adds, its name in `add`; empty for an attached one."""
-    found, offsets = asofx.rows_found(**options), asofx.rows_found(offset=options.get("offset"))
-    kinds = [
-        name
-        for name in names_in(options.get("add"))
-        for _ in range(offsets if name == "reason" else found)
-    ]
-    return [""] * (width - len(kinds)) + kinds
 
 
 def _renumber(rows: Any, numbers: Any) -> Any:
