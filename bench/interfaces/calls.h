@@ -9,18 +9,19 @@
 extern "C" {
 #endif
 
-typedef struct asofx_bench_call asofx_bench_call;
+struct asofx_bench_call;
 
 /* Takes over the tables, whose columns include "t" and "symbol". A stream reads them in `pieces`.
  * NULL, after a message, on failure. */
-asofx_bench_call* asofx_bench_prepare(const char* verb, int in_c, const asofx_setting* settings,
-                                      struct ArrowArrayStream* left, struct ArrowArrayStream* right,
-                                      int64_t pieces);
+struct asofx_bench_call* asofx_bench_prepare(const char* verb, int in_c,
+                                             const asofx_setting* settings,
+                                             struct ArrowArrayStream* left,
+                                             struct ArrowArrayStream* right, int64_t pieces);
 
 /* Gives a number that is the same through every interface, or -1 after a message. */
-int64_t asofx_bench_run(const asofx_bench_call* call, int64_t times);
+int64_t asofx_bench_run(const struct asofx_bench_call* call, int64_t times);
 
-void asofx_bench_free(asofx_bench_call* call);
+void asofx_bench_free(struct asofx_bench_call* call);
 
 #ifdef __cplusplus
 }
