@@ -328,7 +328,9 @@ def test_a_live_stream_takes_only_the_state_of_its_like():
 
 def test_checkpoints_of_version_1_open():
     stream = Stream.restore((SAMPLES / "python-stream-1.bin").read_bytes())
-    left = TRADES.assign(s=pd.Categorical(TRADES["s"])).set_axis(KEYS["zoned"].rename("at"))
+    text = "string[pyarrow_numpy]" if pd.__version__.startswith("2.2.") else "str"
+    left = TRADES.assign(s=pd.Categorical(TRADES["s"].astype(text)))
+    left.index = KEYS["zoned"].as_unit("us").rename("at")
     assert_frame_equal(rest_of(stream), asofx.join(left, QUOTES, on="t", by="s"))
     stream = Stream.restore((SAMPLES / "stream-1.bin").read_bytes())
     assert pa.table(rest_of(stream))["bid_0"].to_pylist() == [3, 4]

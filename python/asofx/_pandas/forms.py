@@ -73,8 +73,11 @@ def form_of(value: Any) -> Form | None:
 
 
 def _string_dtype(storage: Any, missing: Any) -> Any:
-    # pandas 2.2 takes no na_value.
-    return pd.StringDtype(storage, **({} if missing is pd.NA else {"na_value": missing}))
+    if missing is pd.NA:
+        return pd.StringDtype(storage)
+    if pd.__version__.startswith("2.2."):  # Where that dtype had a storage's name.
+        return pandas_dtype("string[pyarrow_numpy]")
+    return pd.StringDtype(storage, na_value=missing)
 
 
 MAKERS: dict[str, Callable[..., Any]] = {
