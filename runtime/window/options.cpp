@@ -108,6 +108,11 @@ std::span<const OptionInfo> window_option_list() {
   return kInfos;
 }
 
+namespace {
+/// Made as the library loads, or a fork during the first call would leave the child waiting for it.
+[[maybe_unused]] const std::size_t kWindowOptions = window_option_list().size();
+}  // namespace
+
 void set_window_option(Window& extent, Options& options, std::string_view name,
                        OptionValues values) {
   if (is_shared(name)) {
