@@ -7,6 +7,7 @@
 #include "runtime/gather/gather.hpp"
 #include "runtime/merger/detach.hpp"
 #include "runtime/stream/held_column.hpp"
+#include "runtime/stream/unused_values.hpp"
 
 namespace asofx::detail {
 namespace {
@@ -95,9 +96,12 @@ class ChunkedColumn final : public HeldColumn {
 
   /// In few chunks with one dictionary, unless that would change the type.
   std::vector<Array> copy_of(const Column& source, RowSpan rows, Scheduler& scheduler) const {
-    const Column joined = take_columns({&source, 1}, rows, source.size(), scheduler)[0];
+    Column joined = take_columns({&source, 1}, rows, source.size(), scheduler)[0];
     Detacher detacher(type_, scheduler);
     if (joined.data().type.flags == type_.flags && is_same_type(joined.data().type, type_)) {
+      std::vector<Array> chunks = joined.data().chunks;
+      for (Array& chunk : chunks) drop_unused_values(type_, chunk, chunks_.back(), scheduler);
+      joined = make_column(type_, std::move(chunks));
       detacher.copy(joined, {0, joined.size()});
     } else {
       for (auto first = rows.begin(); first != rows.end();) {

@@ -267,6 +267,21 @@ def test_a_dictionary_that_recurs_is_held_and_counted_once(pushes, nested):
     assert rest_of(restored(stream))["v"].to_pylist() == right["v"].to_pylist()
 
 
+@pytest.mark.parametrize(("pushes", "rows"), [(300, 10), (30, 1100)])
+@pytest.mark.parametrize("nested", [False, True])
+def test_values_of_old_dictionaries_are_let_go(nested, pushes, rows):
+    stream = Stream(on="t", by="g", ordered=True, max_state_bytes=rows * 2_000 + 300_000)
+    for first in range(0, pushes * rows, rows):
+        times = np.arange(first, first + rows)
+        names = pa.array([None if t % 7 == 3 else f"{t:200}" for t in times]).dictionary_encode()
+        values = pa.StructArray.from_arrays([names], ["name"]) if nested else names
+        stream.push_right(pa.table({"t": times, "g": np.minimum(times, 4), "v": values}))
+        stream.push_left(pa.table({"t": times[[-3, -2, -2]], "g": [2, 3, 4]}))
+        expected = [f"{2:200}", None, names[-2].as_py()]
+        found = stream.take()["v"].to_pylist()
+        assert found == ([{"name": name} for name in expected] if nested else expected)
+
+
 @pytest.mark.parametrize(
     "misuse",
     [
