@@ -79,7 +79,6 @@ struct Codebook::Slots {
   /// A larger table, which holds nothing until `fill` is called. `smaller` takes no more values.
   explicit Slots(std::shared_ptr<const Slots> smaller)
       : bits(smaller->bits + (smaller->bits < 20 ? 2 : 1)),
-
         slots(size()),
         parts(std::max<std::int64_t>(smaller->size() / kPartSlots, 1)),
         source(std::move(smaller)) {}
@@ -92,7 +91,6 @@ struct Codebook::Slots {
   [[nodiscard]] Slot* after(Slot* slot) const { return &at(slot - slots.data() + 1); }
 
   /// For up to a batch of tags, what the first slot with each holds; `kAbsent` if there is none.
-
   void find_tags(const std::uint32_t* tags, std::int64_t count, EntityId* __restrict ids,
                  std::uint64_t* __restrict payloads) const {
     Slot* const all = slots.data();
@@ -163,7 +161,6 @@ struct Codebook::Slots {
   }
 
   int bits;
-
   Buffer<Slot> slots;
   std::int64_t parts = 0;
   mutable std::shared_ptr<const Slots> source;
@@ -392,8 +389,8 @@ void Codebook::encode_words(const Kernels& kernels, const std::uint64_t* words, 
   session.count_detours(static_cast<std::int64_t>(miss_count));
 }
 
-/// In stages of short loops, so that many cache misses overlap: hash, find the
-/// likely strings, compare.
+/// In stages of short loops, so that many cache misses overlap: hash, find the likely strings,
+/// compare.
 void Codebook::encode(const Kernels& /*kernels*/, const std::string_view* strings,
                       std::int64_t count, EntityId* __restrict ids, Writer* writer) const {
   Writer::Session session(writer, &Codebook::strings_, &Writer::strings_, *this);

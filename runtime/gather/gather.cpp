@@ -7,6 +7,7 @@
 #include "runtime/support/text.hpp"
 
 namespace asofx::detail {
+
 Sources prepare_sources(std::span<const Column> columns, Scheduler& scheduler) {
   SourceFactory factory(scheduler);
   Sources sources;

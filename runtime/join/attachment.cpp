@@ -6,6 +6,7 @@
 #include "runtime/options/names.hpp"
 
 namespace asofx::detail {
+
 Attachment::Attachment(SideColumns left, const Table& right, const IndexData* index,
                        const Options& options, ResultNames& names)
     : left_(std::move(left)),

@@ -59,9 +59,7 @@ class Ends {
   }
 
   [[nodiscard]] kernels::Bounds mapped(const KeyMap& map) const {
-    const auto common = [&](std::int64_t key) {
-      return static_cast<std::int64_t>(std::clamp<Int128>(map(key), INT64_MIN, INT64_MAX));
-    };
+    const auto common = [&](std::int64_t key) { return clamp_int64(map(key)); };
     return {.lowest = first_ ? common(*first_) : INT64_MIN,
             .highest = last_ ? common(*last_) : INT64_MAX};
   }

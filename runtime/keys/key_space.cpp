@@ -57,10 +57,8 @@ std::int64_t KeyMap::add_real_offset(std::int64_t natural) const {
 Int128 KeyMap::zone_offset(Int128 local) const {
   const std::int64_t day = ticks_per_second * 86'400;
   const Int128 on_the_day = floor_divide(local - time_of_day, day) * day + time_of_day;
-  const Int128 seconds =
-      std::clamp<Int128>(floor_divide(on_the_day, ticks_per_second), INT64_MIN, INT64_MAX);
-  return Int128{zone->offset_at_local(static_cast<std::int64_t>(seconds))} * ticks_per_second +
-         (local - on_the_day);
+  const std::int64_t seconds = clamp_int64(floor_divide(on_the_day, ticks_per_second));
+  return Int128{zone->offset_at_local(seconds)} * ticks_per_second + (local - on_the_day);
 }
 
 Int128 KeyMap::floor_inverse(Int128 common) const {
