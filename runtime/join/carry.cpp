@@ -165,9 +165,10 @@ Rows carry_runs(const IndexData& index, const LeftRange& left, const Options& op
 }
 
 /// A few rows, ascending, that have the same carry as the whole table, if its keys are in order and
-/// only they and the entities decide. Finding them takes half the time of sorting all into runs.
+/// only they and the entities decide. Finding them takes less time than sorting all into runs.
 std::optional<std::vector<std::int64_t>> shortlist(const SideColumns& right, const LeftRange& left,
                                                    const Options& options, Scheduler& scheduler) {
+  if (right.size() < scheduler.task_rows()) return std::nullopt;  // Sorting is as quick in cache.
   if (right.clock || right.revision || !right.skip_nulls.empty() || options.duplicates)
     return std::nullopt;
   const OrderedColumn column(right, right.on, options.null_keys, scheduler);

@@ -60,6 +60,7 @@ def test_keys_in_order_have_the_carry_of_any_others():
             "offset": [None, 4, [-5, 2]][random.integers(3)],
             "add": random.choice(["reason", None]),
             "null_keys": "skip",
+            "task_rows": 16,
         }
         first = random.integers(-5, 50)
         ends = [(first, None), (None, first), (first, first + random.integers(9))][seed % 3]
