@@ -6,7 +6,7 @@
 #include <map>
 
 #include "runtime/checkpoint/checkpoint.hpp"
-#include "runtime/merger/detach.hpp"
+#include "runtime/gather/detach.hpp"
 
 // NOLINTBEGIN(misc-no-recursion)
 namespace asofx::detail {

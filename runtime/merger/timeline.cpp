@@ -1,6 +1,6 @@
 #include "runtime/merger/timeline.hpp"
 
-#include "runtime/merger/detach.hpp"
+#include "runtime/gather/detach.hpp"
 #include "runtime/runs/carry.hpp"
 #include "runtime/strategies/merge_path.hpp"
 #include "runtime/support/text.hpp"

@@ -4,8 +4,8 @@
 #include <optional>
 
 #include "runtime/arrow/same_type.hpp"
+#include "runtime/gather/detach.hpp"
 #include "runtime/gather/gather.hpp"
-#include "runtime/merger/detach.hpp"
 #include "runtime/stream/held_column.hpp"
 #include "runtime/stream/unused_values.hpp"
 

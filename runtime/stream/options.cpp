@@ -34,9 +34,10 @@ void validate_stream(std::span<const Options> joins, const StreamOptions& option
     about_table(i, joins.size(), [&, &join = joins[i]] {
       validate(join);
       if (join.require_match || std::ranges::count(join.add, Added::reason) > 0) {
-        refuse_option(
-            concat("a stream cannot ", join.require_match ? "check require_match" : "add reason",
-                   ", as why a row has no match is not known before the end; use join or audit"));
+        refuse_option(concat("a stream cannot ",
+                             join.require_match ? "check require_match" : "add reason",
+                             ", as why a row has no match is not known before the end; join the "
+                             "whole tables in memory"));
       }
       if (join.strategy != Strategy::automatic)
         refuse_option("a stream has its own way to search, so strategy cannot apply");

@@ -1,4 +1,4 @@
-#include "runtime/merger/detach.hpp"
+#include "runtime/gather/detach.hpp"
 
 #include <algorithm>
 #include <bit>
