@@ -12,7 +12,6 @@ namespace asofx::testing {
 
 /// Where docs/checkpoints.md puts the version, the kind and, without a note, the body.
 inline constexpr std::size_t kVersionAt = 24;
-inline constexpr std::size_t kKindAt = 32;
 inline constexpr std::size_t kBodyAt = 48;
 
 /// A changed checkpoint of at least `kVersionAt` bytes, with its length and checksum right again.
