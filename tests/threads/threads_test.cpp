@@ -115,8 +115,9 @@ TEST_F(CallersTasks, GetWholeResultsWhenCancelled) {
 
 class Fork : public Threads {
  protected:
-  /// Forks while another thread does `work` again and again. Each child does it too.
-  static void expect_children_unharmed(int children, const std::function<bool()>& work) {
+  /// Forks while another thread does `work` again and again. Each child does it too, or its own.
+  static void expect_children_unharmed(int children, const std::function<bool()>& work,
+                                       const std::function<bool()>& childs_work = {}) {
 #ifdef __SANITIZE_ADDRESS__
     GTEST_SKIP() << "a child may inherit a held lock of GCC's ASan allocator";
 #endif
@@ -125,7 +126,8 @@ class Fork : public Threads {
       for (started = true; !stop.stop_requested();) EXPECT_TRUE(work());
     });
     while (!started) std::this_thread::yield();
-    for (int child = 0; child < children; ++child) ASSERT_TRUE(holds_in_child(work));
+    for (int child = 0; child < children; ++child)
+      ASSERT_TRUE(holds_in_child(childs_work ? childs_work : work));
   }
 };
 
@@ -143,15 +145,21 @@ TEST_F(Fork, WhileAnotherThreadJoins) {
 TEST_F(Fork, WhileAnotherThreadReadsATimeZone) {
   const std::int64_t zero = 0;
   const Column date = Column::view("tdD", 1, {nullptr, &zero});
-  const Column time = Column::view("tss:No/Such_Zone", 1, {nullptr, &zero});
-  expect_children_unharmed(20, [&] {
+  const auto match_in = [&](std::string_view format) {
+    return match(date, Column::view(format, 1, {nullptr, &zero}),
+                 {.dates_at = std::chrono::hours(1)})[0];
+  };
+  // An unknown zone is looked for anew each time. The child must not throw too: the C++ runtime's
+  // unwinder has a lock of its own, which a fork can inherit.
+  const auto read_unknown_zone = [&] {
     try {
-      match(date, time, {.dates_at = std::chrono::hours(1)});
+      match_in("tss:No/Such_Zone");
       return false;
     } catch (const Error& error) {
       return error.code() == ErrorCode::type_mismatch;
     }
-  });
+  };
+  expect_children_unharmed(20, read_unknown_zone, [&] { return match_in("tss:+01:00") == 0; });
 }
 
 TEST_F(Fork, WhileAnotherThreadLimitsTheCache) {
