@@ -76,7 +76,7 @@ class Pass {
 
     std::vector<Options> joins;
     for (std::size_t i = 1; i < prepared.size(); ++i) joins.push_back(prepared[i]->options);
-    stream_.emplace(std::move(joins), options_);
+    stream_.emplace(joins, options_);
     for (std::size_t i = 0; i < prepared.size(); ++i) push(i, prepared[i]->table);
     return true;
   }
@@ -175,7 +175,7 @@ std::optional<Obstacle> obstacle_in(std::span<const Job> jobs) {
   std::vector<Options> joins;
   for (const Job& job : jobs) joins.push_back(job.options);
   try {
-    const Stream trial(std::move(joins));
+    const Stream trial(joins);
     return std::nullopt;
   } catch (const Error& error) {
     return Obstacle{error, "these options rule out streaming (" + std::string(error.what()) + ")",

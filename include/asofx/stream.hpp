@@ -66,7 +66,7 @@ class ASOFX_API Stream {
   /// Refuses `Added::reason`, `require_match` and a forced strategy.
   explicit Stream(Options options, StreamOptions stream_options = {});
   /// With the options of each right table's join. All must name the same left key.
-  explicit Stream(std::vector<Options> joins, StreamOptions stream_options = {});
+  explicit Stream(std::span<const Options> joins, StreamOptions stream_options = {});
   Stream(Stream&& other) noexcept;
   Stream& operator=(Stream&& other) noexcept;
   ~Stream();

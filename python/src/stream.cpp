@@ -34,7 +34,7 @@ void construct_stream(Stream* self, const nb::list& joins, const nb::dict& keywo
   });
   std::vector<Options> parsed;
   for (const nb::handle join : joins) parsed.push_back(to_options(nb::cast<nb::dict>(join)));
-  new (self) Stream(std::move(parsed), own);
+  new (self) Stream(parsed, own);
 }
 
 /// The options that are set, as text that `to_options` takes.

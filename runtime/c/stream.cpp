@@ -105,7 +105,7 @@ asofx_status asofx_stream_create_many(const asofx_options* const* joins, size_t 
       Options& options = parsed.emplace_back(to_options(join));
       if (!options.interrupted) options.interrupted = polling.interrupted;
     }
-    return Stream(std::move(parsed), stream_options);
+    return Stream(parsed, stream_options);
   });
 }
 

@@ -21,7 +21,7 @@ class ResultNames {
   /// has its name. The first `attached` come from the input; the others are made by the join.
   void claim(std::vector<std::string>& names, std::size_t attached, const std::string& suffix);
 
- [[nodiscard]] std::size_t size() const { return taken_.size(); }
+  [[nodiscard]] std::size_t size() const { return taken_.size(); }
 
  private:
   std::unordered_set<std::string> taken_;

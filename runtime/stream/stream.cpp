@@ -67,10 +67,10 @@ using detail::kLeftInput;
 using detail::right_input;
 
 Stream::Stream(Options options, StreamOptions stream_options)
-    : Stream(std::vector{std::move(options)}, stream_options) {}
+    : state_(detail::first_state({std::move(options)}, stream_options)) {}
 
-Stream::Stream(std::vector<Options> joins, StreamOptions stream_options)
-    : state_(detail::first_state(std::move(joins), stream_options)) {}
+Stream::Stream(std::span<const Options> joins, StreamOptions stream_options)
+    : state_(detail::first_state({joins.begin(), joins.end()}, stream_options)) {}
 
 Stream::Stream(std::unique_ptr<detail::StreamState> state) : state_(std::move(state)) {}
 Stream::Stream(Stream&& other) noexcept = default;
