@@ -153,7 +153,7 @@ void admit_buffers(const Type& type, Array& array) {
       });
       require(bytes >= 0, "a string offset is negative");
       admit_buffer(array, 2, bytes, 1);
-      array.string_offset_width = type.width;
+      array.string_offset_width = static_cast<int>(type.width);
       break;
     }
     case Layout::view: {

@@ -93,6 +93,11 @@ Leg::Leg(const Options& options, const Input& left, const Input& right)
   const Reader checks_types(*this, right.model(), Side::right);
 }
 
+bool Leg::knows_key_types() const {
+  return (left_model_.on.column.format() != "n" || left_.progress().finished) &&
+         (right_model_.on.column.format() != "n" || right_.progress().finished);
+}
+
 std::int64_t Leg::bytes_per_row(Side side) const {
   return side == Side::right ? kRightRowBytes
                              : 8 * (std::ssize(probes_) + std::ssize(matches_) + 2);

@@ -42,6 +42,8 @@ class Leg {
   [[nodiscard]] const Input& right() const { return right_; }
   [[nodiscard]] const KeySpace& space() const { return space_; }
   [[nodiscard]] EntityId entities() const { return entities_.id_bound(); }
+  /// False while a later batch could give a key column its type, and so `age` its unit.
+  [[nodiscard]] bool knows_key_types() const;
   /// What it takes for each row held of that side.
   [[nodiscard]] std::int64_t bytes_per_row(Side side) const;
 

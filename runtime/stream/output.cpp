@@ -95,7 +95,7 @@ void StreamOutput::append_columns(const Part& part, RowSpan slots, Scheduler& sc
       } else if (part.columns[i].added == Added::age) {
         const Ages ages(leg.space(), size);
         write_ages(leg, found, slots, ages);
-        columns[i] = ages.finish(present);
+        columns[i] = leg.knows_key_types() ? ages.finish(present) : Column::view("n", size, {});
       } else {
         columns[i] = *next++;
       }

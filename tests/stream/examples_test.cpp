@@ -25,6 +25,16 @@ using namespace std::chrono_literals;
 
 Table keys(Numbers values) { return Table({{"t", std::move(values)}}); }
 
+TEST(StreamColumns, AgeHasNoTypeWhileAKeyHasNone) {
+  Stream stream({.on = "t", .null_keys = NullKeys::skip, .add = {Added::age}});
+  stream.push_left(Table({{"t", std::vector{5s}}}));
+  stream.push_right(Table({{"t", Column::view("n", 1, {})}}));
+  EXPECT_EQ(stream.take()["age"].format(), "n");
+  stream.push_right(Table({{"t", std::vector{4'500ms}}}));
+  stream.finish();
+  EXPECT_EQ(stream.take()["age"].at<std::chrono::milliseconds>(0), 500ms);
+}
+
 /// The least watermark of the right at which a left row at 100 comes; -1 if none up to 200 will do.
 std::int64_t watermark_needed(Options options, Numbers right) {
   options.on = "t";
